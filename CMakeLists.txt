@@ -1,0 +1,35 @@
+cmake_minimum_required(VERSION 3.22)
+project(shaderkiln VERSION 0.1.0 LANGUAGES C)
+
+string(COMPARE EQUAL ${CMAKE_SOURCE_DIR} ${PROJECT_SOURCE_DIR} top_level)
+option(KILN_TOOLS "Build the build library and the command-line tool" ON)
+option(KILN_DEVELOP "Build the tests, benchmarks and examples" ${top_level})
+option(KILN_WERROR "Treat warnings as errors" OFF)
+set(KILN_SANITIZE "" CACHE STRING "Sanitizers, such as address,undefined or thread")
+
+if(top_level AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
+endif()
+set(CMAKE_C_STANDARD 11)
+set(CMAKE_C_EXTENSIONS OFF)
+set(CMAKE_CXX_STANDARD 17)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+if(KILN_TOOLS)
+  enable_language(CXX)
+endif()
+
+include(cmake/Helpers.cmake)
+find_package(PkgConfig REQUIRED)
+
+# The run time. Each part under src/ adds its own sources.
+add_library(shaderkiln)
+add_library(shaderkiln::shaderkiln ALIAS shaderkiln)
+target_include_directories(shaderkiln PUBLIC include PRIVATE src)
+kiln_add_folders(src/* src/backend/*)
+
+if(KILN_DEVELOP AND KILN_TOOLS)
+  enable_testing()
+  pkg_check_modules(CMOCKA REQUIRED IMPORTED_TARGET cmocka)
+  kiln_add_folders(examples/* tests/* bench/*)
+endif()
