@@ -1,0 +1,220 @@
+/* Warming pipelines: they compile under a frame budget, and a catalog's go live together.
+ *
+ *     warmup = kiln_warmup_create(&(kiln_warmup_desc){.backend = backend, .workers = 4}, &error);
+ *     catalog = kiln_catalog_create(warmup, &error);
+ *     kiln_catalog_begin(catalog, &(kiln_catalog_desc){pack, items, count}, &ticket, &error);
+ *
+ *     each frame:  kiln_warmup_frame(warmup, KILN_UNLIMITED, NULL, &error);
+ *     each draw:   kiln_pipeline pipeline = kiln_resolve(kiln_catalog_table(catalog), item);
+ *
+ * Threads. The thread that creates a warm-up owns it. A call is for the owner unless it says "any
+ * thread"; on another thread it fails with KILN_ERROR_ARGUMENT and does nothing.
+ *
+ * Boundaries. Calls marked "boundary" may change what a catalog resolves to. Make them between
+ * frames, while no other thread resolves or finds.
+ *
+ * Callbacks run with no lock held. On the owning thread they may make any call but
+ * kiln_warmup_frame, kiln_catalog_wait and kiln_warmup_destroy. */
+#ifndef SHADERKILN_WARMUP_H
+#define SHADERKILN_WARMUP_H
+
+#include "backend.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+typedef struct kiln_warmup kiln_warmup;
+typedef struct kiln_catalog kiln_catalog;
+
+#define KILN_UNLIMITED INT64_MAX /* as a budget or a timeout */
+#define KILN_MAX_WORKERS 256
+#define KILN_MAX_ITEMS (1u << 24) /* in one catalog */
+
+/* Names one generation of one catalog. It goes stale when the catalog is begun again or cancelled,
+ * or the device is lost. A call with a stale, zeroed or foreign ticket does nothing and fails with
+ * KILN_ERROR_STALE. */
+typedef struct kiln_ticket {
+    uint64_t issuer, generation;
+} kiln_ticket;
+
+/* ---- The warm-up ---- */
+
+typedef enum kiln_warmup_mode {
+    /* The budget is microseconds of driver time. Costs are measured, and kept in the back end's
+     * storage; an item's own cost only says how it compares with others until then. */
+    KILN_WARMUP_TIMED,
+    /* The budget and the costs are weights, and no clock is read. The same calls start the same
+     * items in the same frames. A frame waits for the priming draws that it makes. */
+    KILN_WARMUP_DETERMINISTIC
+} kiln_warmup_mode;
+
+typedef enum kiln_event_kind {
+    KILN_EVENT_READY,      /* the catalog went live */
+    KILN_EVENT_FAILED,     /* an item did not compile */
+    KILN_EVENT_MISS,       /* a pipeline outside the catalog was asked for; told once for each */
+    KILN_EVENT_UNREFINED,  /* an item keeps its draft, which is correct but may draw more slowly */
+    KILN_EVENT_DEVICE_LOST /* the back end said so; as after kiln_warmup_detach */
+} kiln_event_kind;
+
+/* Valid during the call. */
+typedef struct kiln_event {
+    kiln_event_kind kind;
+    kiln_catalog *catalog; /* NULL for a lost device */
+    kiln_ticket ticket;
+    uint32_t item;       /* or KILN_NO_ITEM */
+    const char *message; /* fit for a log: names the shader, features and state */
+} kiln_event;
+
+typedef struct kiln_warmup_desc {
+    const kiln_backend *backend; /* copied */
+    kiln_warmup_mode mode;
+
+    /* How many compiles may run at once. With 0 they run inside kiln_warmup_frame. Otherwise they
+     * run through `submit`, or if that is NULL on this many threads of the warm-up's own. */
+    uint32_t workers;
+    /* Has the host's job system call `run(job)` once, on any thread, sooner or later. It is called
+     * by the owner and from inside jobs. A job ends when the frame's budget or the queue does. */
+    void (*submit)(void *user, void (*run)(void *job), void *job);
+
+    /* Called inside kiln_warmup_frame and kiln_catalog_wait, never for a stale ticket. */
+    void (*notify)(void *user, const kiln_event *event);
+    int64_t (*clock)(void *user); /* monotonic microseconds, any thread; NULL for the system's */
+    void *user;
+
+    /* Priming draws hold up the frame even when workers compile, so in timed mode they get no more
+     * than this much of a frame's budget. Default 4000. */
+    uint32_t prime_budget_us;
+    /* A pipeline that leaves use is destroyed this many frames later. Default 4. */
+    uint32_t frames_in_flight;
+    kiln_allocator allocator;
+} kiln_warmup_desc;
+
+KILN_API kiln_warmup *kiln_warmup_create(const kiln_warmup_desc *desc, kiln_error *error);
+
+/* Waits for compiles that are running, saves if there is anything new, and destroys every catalog
+ * and pipeline, so the device must be done with them. No callback follows. A job that the host has
+ * yet to run must still be run: it only releases memory. Accepts NULL. */
+KILN_API void kiln_warmup_destroy(kiln_warmup *warmup);
+
+/* What happened since the last report, and what is left. */
+typedef struct kiln_warmup_report {
+    int64_t used;       /* of the budget: weights started, or microseconds measured */
+    uint32_t warmed;    /* pipelines; a shared one counts once */
+    uint32_t failed;    /* likewise */
+    uint32_t overruns;  /* compiles or priming draws that cost more than a whole budget */
+    uint32_t published; /* catalogs that went live */
+    uint32_t misses;
+    uint32_t pending; /* items still to warm and drafts still to refine; 0 when idle */
+} kiln_warmup_report;
+
+/* Boundary; call it once a frame. Starts items in order of priority, then of beginning, then of
+ * their place in the catalog, and stops at the first that does not fit what is left of `budget`.
+ * The budget covers all threads together until the next call: KILN_UNLIMITED keeps workers busy,
+ * and 0 starts nothing. An item dearer than a whole positive budget starts alone in its frame.
+ * Then it publishes each catalog whose items are all warm.
+ *
+ * Its own time does not depend on how much is queued. `report` may be NULL. A failed item is not
+ * a failure of this call, but a lost device is. */
+KILN_API bool kiln_warmup_frame(kiln_warmup *warmup, int64_t budget, kiln_warmup_report *report,
+                                kiln_error *error);
+
+/* Writes learned costs and the back end's caches to its storage. It can take many milliseconds.
+ * Any thread, but not during kiln_warmup_detach, a loss of the device or kiln_warmup_destroy. */
+KILN_API bool kiln_warmup_save(kiln_warmup *warmup, kiln_error *error);
+
+/* Boundary; call it when the device is lost. Waits for running compiles and gives every pipeline
+ * back, after which the back end may be destroyed. Tickets go stale and catalogs resolve to
+ * nothing. From a callback, it takes effect before the call that made the callback returns. */
+KILN_API bool kiln_warmup_detach(kiln_warmup *warmup, kiln_error *error);
+
+/* Carries on with another back end. Catalogs keep their tables' addresses; begin them again. */
+KILN_API bool kiln_warmup_attach(kiln_warmup *warmup, const kiln_backend *backend,
+                                 kiln_error *error);
+
+/* Whether a catalog or a running compile still needs `pack`. Close it once this is false, or after
+ * kiln_warmup_destroy. Any thread. */
+KILN_API bool kiln_warmup_uses_pack(kiln_warmup *warmup, const kiln_pack *pack);
+
+/* Makes the calling thread the owner, for hosts whose frames move between threads. The last owner
+ * must be outside every call. */
+KILN_API void kiln_warmup_claim(kiln_warmup *warmup);
+
+/* ---- Catalogs ---- */
+
+/* A catalog is the place that draws resolve through. It is empty until it is begun. */
+KILN_API kiln_catalog *kiln_catalog_create(kiln_warmup *warmup, kiln_error *error);
+
+/* Boundary. Does not wait for its compiles, and no event for it follows. Accepts NULL. */
+KILN_API void kiln_catalog_destroy(kiln_catalog *catalog);
+
+typedef struct kiln_item {
+    kiln_variant variant; /* without a pack, any numbers that the back end understands */
+    uint32_t state;       /* render state, as the back end numbers it */
+    int32_t cost;         /* positive; 1 will do in timed mode */
+    /* Drawn with until the catalog is ready; zeroed, the draw is skipped. One resolved from
+     * another catalog is kept alive. The host's own must last until this catalog is ready. */
+    kiln_pipeline fallback;
+} kiln_item;
+
+typedef struct kiln_catalog_desc {
+    const kiln_pack *pack;  /* see kiln_warmup_uses_pack; NULL if the back end needs none */
+    const kiln_item *items; /* copied; draws name them by index */
+    uint32_t item_count;
+    int32_t priority; /* higher goes first */
+} kiln_catalog_desc;
+
+/* Boundary. Starts a new generation and supersedes the last ticket. If the catalog is live, its
+ * old items keep serving, under their old indices, until all the new ones are warm; otherwise it
+ * resolves to the new fallbacks at once. Items with the same modules and state, in any catalog or
+ * pack, compile once.
+ *
+ * No items, a cost below 1, a repeated variant and state, an unknown state, or a variant that the
+ * pack lacks is an error, and nothing changes. Takes about 450 bytes an item. */
+KILN_API bool kiln_catalog_begin(kiln_catalog *catalog, const kiln_catalog_desc *desc,
+                                 kiln_ticket *ticket, kiln_error *error);
+
+typedef struct kiln_progress {
+    uint32_t total, warmed, failed; /* items */
+    float fraction;                 /* warmed, by cost: 0 to 1 */
+    bool ready;                     /* published: all warmed and none failed */
+} kiln_progress;
+
+/* Zeroes `progress` when it fails. Any thread. */
+KILN_API bool kiln_catalog_progress(const kiln_catalog *catalog, kiln_ticket ticket,
+                                    kiln_progress *progress, kiln_error *error);
+
+/* Succeeds unless the item has failed; then the error holds the back end's message. Any thread. */
+KILN_API bool kiln_catalog_check(const kiln_catalog *catalog, kiln_ticket ticket, uint32_t item,
+                                 kiln_error *error);
+
+/* Queues a failed item again, behind the catalog's other items. Nothing else ever does. */
+KILN_API bool kiln_catalog_retry(kiln_catalog *catalog, kiln_ticket ticket, uint32_t item,
+                                 kiln_error *error);
+
+/* Raises the priority to `priority`, unless it is already as high. */
+KILN_API bool kiln_catalog_raise(kiln_catalog *catalog, kiln_ticket ticket, int32_t priority,
+                                 kiln_error *error);
+
+/* Boundary. Drops a generation that is not yet ready. A live predecessor keeps serving; without
+ * one the catalog is empty again. */
+KILN_API bool kiln_catalog_cancel(kiln_catalog *catalog, kiln_ticket ticket, kiln_error *error);
+
+/* Boundary. Warms this catalog ahead of all others, with no budget and with the calling thread's
+ * help, and publishes it. Fails with the first failed item's error once the rest are warm, or with
+ * KILN_ERROR_LIMIT when the time is up, which it can overshoot by one compile. */
+KILN_API bool kiln_catalog_wait(kiln_catalog *catalog, kiln_ticket ticket, int64_t timeout_us,
+                                kiln_error *error);
+
+/* For kiln_resolve and draw lists. Any thread. */
+KILN_API const kiln_pipeline_table *kiln_catalog_table(const kiln_catalog *catalog);
+
+/* The index in the table of a variant and state, found without a lock. One that is not there is a
+ * miss: it is counted and reported, never compiled, and gives KILN_NO_ITEM. Any thread. */
+KILN_API uint32_t kiln_catalog_find(const kiln_catalog *catalog, const kiln_variant *variant,
+                                    uint32_t state);
+
+#ifdef __cplusplus
+}
+#endif
+#endif
