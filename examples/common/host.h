@@ -14,7 +14,7 @@
 
 /* ---- The system ---- */
 
-_Noreturn void host_fail(const char *format, ...);
+_Noreturn void host_fail(const char *format, ...) __attribute__((format(printf, 1, 2)));
 void host_check(VkResult result, const char *call);
 void *host_allocate(size_t count, size_t size); /* zeroed; release it with free */
 void *host_read_file(const char *path, size_t *size);

@@ -53,9 +53,9 @@ typedef enum kiln_outcome {
  * workers; the rest run on the owning thread. */
 typedef struct kiln_backend {
     void *user;
-    kiln_target target; /* which of a pack's modules it reads */
-    kiln_storage storage;
-    uint64_t identity; /* of the device and driver: costs learned on another are dropped */
+    kiln_target target;   /* which of a pack's modules it reads */
+    kiln_storage storage; /* its folder's text is not copied */
+    uint64_t identity;    /* of the device and driver: costs learned on another are dropped */
 
     /* NULL for a state that does not exist. Names should be the same in every run. */
     const char *(*state_name)(void *user, uint32_t state);

@@ -13,8 +13,8 @@
  * Boundaries. Calls marked "boundary" may change what a catalog resolves to. Make them between
  * frames, while no other thread resolves or finds.
  *
- * Callbacks run with no lock held. On the owning thread they may make any call but
- * kiln_warmup_frame, kiln_catalog_wait and kiln_warmup_destroy. */
+ * Callbacks on the owning thread may make any call but kiln_warmup_frame, kiln_catalog_wait and
+ * kiln_warmup_destroy. The allocator, the clock and a back end's `state_name` may make none. */
 #ifndef SHADERKILN_WARMUP_H
 #define SHADERKILN_WARMUP_H
 
@@ -77,13 +77,13 @@ typedef struct kiln_warmup_desc {
      * by the owner and from inside jobs. A job ends when the frame's budget or the queue does. */
     void (*submit)(void *user, void (*run)(void *job), void *job);
 
-    /* Called inside kiln_warmup_frame and kiln_catalog_wait, never for a stale ticket. */
+    /* Called inside kiln_warmup_frame and kiln_catalog_wait, never about a stale ticket. */
     void (*notify)(void *user, const kiln_event *event);
     int64_t (*clock)(void *user); /* monotonic microseconds, any thread; NULL for the system's */
     void *user;
 
-    /* Priming draws hold up the frame even when workers compile, so in timed mode they get no more
-     * than this much of a frame's budget. Default 4000. */
+    /* Priming draws hold up the frame even when workers compile. So in timed mode, with workers,
+     * they get only this much of a frame's budget, or one draw if that is dearer. Default 4000. */
     uint32_t prime_budget_us;
     /* A pipeline that leaves use is destroyed this many frames later. Default 4. */
     uint32_t frames_in_flight;
@@ -125,7 +125,7 @@ KILN_API bool kiln_warmup_save(kiln_warmup *warmup, kiln_error *error);
 
 /* Boundary; call it when the device is lost. Waits for running compiles and gives every pipeline
  * back, after which the back end may be destroyed. Tickets go stale and catalogs resolve to
- * nothing. From a callback, it takes effect before the call that made the callback returns. */
+ * nothing. From a callback, it takes effect when that frame or wait ends. */
 KILN_API bool kiln_warmup_detach(kiln_warmup *warmup, kiln_error *error);
 
 /* Carries on with another back end. Catalogs keep their tables' addresses; begin them again. */
@@ -184,7 +184,7 @@ typedef struct kiln_progress {
 KILN_API bool kiln_catalog_progress(const kiln_catalog *catalog, kiln_ticket ticket,
                                     kiln_progress *progress, kiln_error *error);
 
-/* Succeeds unless the item has failed; then the error holds the back end's message. Any thread. */
+/* Succeeds unless the item has failed; then the error holds the back end's message. */
 KILN_API bool kiln_catalog_check(const kiln_catalog *catalog, kiln_ticket ticket, uint32_t item,
                                  kiln_error *error);
 

@@ -1,0 +1,196 @@
+/* Turning a catalog's description into a generation, and taking one apart. */
+#include "core/error.h"
+#include "core/memory.h"
+#include "warmup/gate.h"
+
+#include <string.h>
+
+/* What decides whether two items are one compile. */
+typedef struct identity {
+    kiln_digest key;
+    uint64_t cost_key;
+} identity;
+
+typedef struct checker {
+    const kiln_backend *backend;
+    const kiln_pack *pack;
+    kiln_decoder *decoder; /* only for WGSL */
+    uint32_t named_state;
+    uint64_t name_hash; /* of that state's name; 0 before the first */
+} checker;
+
+static size_t generation_size(uint32_t count, uint32_t index_size) {
+    return sizeof(kiln_generation) + count * (sizeof(kiln_entry) + 2 * sizeof(kiln_pipeline)) +
+           index_size * sizeof(uint32_t);
+}
+
+static kiln_generation *allocate_generation(kiln_warmup *warmup, const kiln_catalog_desc *desc,
+                                            kiln_error *error) {
+    const uint32_t count = desc->item_count;
+    uint32_t index_size = 2;
+    while (index_size < 2 * count)
+        index_size *= 2;
+    kiln_generation *generation =
+        kiln_allocate_zeroed(&warmup->desc.allocator, 1, generation_size(count, index_size), error);
+    if (!generation)
+        return NULL;
+    kiln_list_init(&generation->link);
+    kiln_list_init(&generation->waiting);
+    generation->pack = desc->pack;
+    generation->priority = desc->priority;
+    generation->count = count;
+    generation->index_size = index_size;
+    generation->pipelines = (kiln_pipeline *)(generation + 1);
+    generation->fallbacks = generation->pipelines + count;
+    generation->entries = (kiln_entry *)(generation->fallbacks + count);
+    generation->index = (uint32_t *)(generation->entries + count);
+    return generation;
+}
+
+/* The slot that names `key`'s entry, or the empty one where it belongs. */
+static uint32_t *index_slot(const kiln_generation *generation, const kiln_item_key *key) {
+    for (uint64_t at = kiln_hash64(key, sizeof *key);; at++) {
+        uint32_t *slot = &generation->index[at & (generation->index_size - 1)];
+        if (!*slot || !memcmp(&generation->entries[*slot - 1].key, key, sizeof *key))
+            return slot;
+    }
+}
+
+uint32_t kiln_generation_find(const kiln_generation *generation, const kiln_item_key *key) {
+    return *index_slot(generation, key) - 1;
+}
+
+static bool hash_state_name(checker *check, uint32_t state, kiln_error *error) {
+    const kiln_backend *backend = check->backend;
+    if (check->name_hash && check->named_state == state)
+        return true;
+    const char *name = backend->state_name ? backend->state_name(backend->user, state) : "";
+    if (!name)
+        return KILN_FAIL(error, KILN_ERROR_NOT_FOUND, "the back end has no state %u", state);
+    check->named_state = state;
+    check->name_hash = *name ? kiln_hash64(name, strlen(name)) : (uint64_t)state + 1;
+    return true;
+}
+
+/* One WGSL module can hold several entry points; other modules hold one. */
+static bool hash_entry_point(checker *check, uint32_t id, uint64_t *hash, kiln_error *error) {
+    kiln_reflection reflection;
+    if (check->backend->target != KILN_TARGET_WEBGPU)
+        return true;
+    if (!check->decoder)
+        check->decoder = kiln_decoder_create(check->pack, error);
+    if (!check->decoder || !kiln_decoder_reflection(check->decoder, id, &reflection, error))
+        return false;
+    *hash ^= kiln_hash64(reflection.entry, strlen(reflection.entry));
+    return true;
+}
+
+/* By content, so that equal code is shared between variants and between packs. */
+static bool hash_code(checker *check, const kiln_variant *variant, kiln_digest *digest,
+                      kiln_error *error) {
+    if (!check->pack) {
+        *digest = kiln_hash128(variant, sizeof *variant);
+        return true;
+    }
+    kiln_program program;
+    uint64_t words[KILN_STAGE_COUNT][2];
+    if (!kiln_pack_lookup(check->pack, variant, check->backend->target, &program, error))
+        return false;
+    for (uint32_t i = 0; i < program.stage_count; i++) {
+        words[i][0] = kiln_pack_module_hash(check->pack, program.stages[i].module);
+        words[i][1] = program.stages[i].stage;
+        if (!hash_entry_point(check, program.stages[i].reflection, &words[i][1], error))
+            return false;
+    }
+    *digest = kiln_hash128(words, program.stage_count * sizeof *words);
+    return true;
+}
+
+static bool add_item(checker *check, kiln_generation *generation, uint32_t number,
+                     const kiln_item *item, identity *id, kiln_error *error) {
+    if (item->cost < 1)
+        return KILN_FAIL(error, KILN_ERROR_ARGUMENT, "a cost must be positive, not %d", item->cost);
+    kiln_entry *entry = &generation->entries[number];
+    entry->generation = generation;
+    entry->key = (kiln_item_key){item->variant, item->state};
+    entry->cost = item->cost;
+    generation->fallbacks[number] = item->fallback;
+    generation->total_cost += item->cost;
+
+    uint32_t *slot = index_slot(generation, &entry->key);
+    if (*slot)
+        return KILN_FAIL(error, KILN_ERROR_ARGUMENT, "it repeats the variant and state of item %u",
+                         *slot - 1);
+    *slot = number + 1;
+
+    kiln_digest code;
+    if (!hash_state_name(check, item->state, error) ||
+        !hash_code(check, &item->variant, &code, error))
+        return false;
+    const uint64_t now[] = {code.low, code.high, item->state};
+    const uint64_t always[] = {code.low, code.high, check->name_hash};
+    id->key = kiln_hash128(now, sizeof now);
+    id->cost_key = kiln_hash64(always, sizeof always) | (uint64_t)1 << 63;
+    return true;
+}
+
+static bool add_items(const kiln_backend *backend, kiln_generation *generation,
+                      const kiln_item *items, identity *ids, kiln_error *error) {
+    checker check = {.backend = backend, .pack = generation->pack};
+    kiln_error cause = {0};
+    uint32_t i = 0;
+    while (i < generation->count && add_item(&check, generation, i, &items[i], &ids[i], &cause))
+        i++;
+    kiln_decoder_destroy(check.decoder);
+    if (i == generation->count)
+        return true;
+    char name[256];
+    kiln_name_variant(generation->pack, &items[i].variant, name, sizeof name);
+    return KILN_FAIL(error, cause.code, "item %u, %s: %s", i, name, cause.message);
+}
+
+static bool join_units(kiln_warmup *warmup, kiln_generation *generation, const identity *ids,
+                       kiln_error *error) {
+    const kiln_allocator *allocator = &warmup->desc.allocator;
+    const size_t unmeasured = warmup->unsettled + generation->count;
+    /* All that a frame or a worker will need is reserved now, so that neither rehashes. */
+    if (!kiln_map_reserve(&warmup->units, allocator, generation->count, error) ||
+        !kiln_map_reserve(&warmup->products, allocator, unmeasured, error) ||
+        (kiln_is_timed(warmup) &&
+         !kiln_costs_reserve(&warmup->costs, allocator, warmup->costs.count + unmeasured, error)))
+        return false;
+    generation->serial = ++warmup->serial;
+    for (uint32_t i = 0; i < generation->count; i = ++generation->joined)
+        if (!kiln_entry_join(warmup, &generation->entries[i], ids[i].key, ids[i].cost_key, error))
+            return false;
+    return true;
+}
+
+kiln_generation *kiln_generation_create(kiln_warmup *warmup, const kiln_catalog_desc *desc,
+                                        kiln_error *error) {
+    const kiln_allocator *allocator = &warmup->desc.allocator;
+    kiln_unlock(&warmup->mutex);
+    identity *ids = kiln_allocate(allocator, desc->item_count, sizeof *ids, error);
+    kiln_generation *generation = ids ? allocate_generation(warmup, desc, error) : NULL;
+    const bool checked =
+        generation && add_items(&warmup->backend, generation, desc->items, ids, error);
+    kiln_lock(&warmup->mutex);
+    if (generation && !(checked && join_units(warmup, generation, ids, error))) {
+        kiln_generation_sweep(warmup, generation, SIZE_MAX);
+        generation = NULL;
+    }
+    kiln_release(allocator, ids, desc->item_count, sizeof *ids);
+    return generation;
+}
+
+size_t kiln_generation_sweep(kiln_warmup *warmup, kiln_generation *generation, size_t most) {
+    size_t swept = 0;
+    for (; swept < most && generation->joined; swept++)
+        kiln_entry_leave(warmup, &generation->entries[--generation->joined]);
+    if (!generation->joined) {
+        kiln_list_remove(&generation->link);
+        kiln_release(&warmup->desc.allocator, generation, 1,
+                     generation_size(generation->count, generation->index_size));
+    }
+    return swept;
+}

@@ -1,0 +1,119 @@
+/* Learned costs between runs, and with them the wrapper that guards all stored data. */
+#define _POSIX_C_SOURCE 200809L /* NOLINT(bugprone-reserved-identifier) */
+#include "warmup/rig.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+typedef struct store {
+    uint8_t bytes[256];
+    size_t size;
+    bool full;
+} store;
+
+static size_t load(void *user, const char *name, void *data, size_t capacity) {
+    const store *kept = user;
+    (void)name;
+    if (data && kept->size <= capacity)
+        memcpy(data, kept->bytes, kept->size);
+    return kept->size;
+}
+
+static bool save(void *user, const char *name, const void *data, size_t size) {
+    store *kept = user;
+    assert_string_equal(name, "warmup-costs.bin");
+    assert_in_range(size, 1, sizeof kept->bytes);
+    if (!kept->full)
+        memcpy(kept->bytes, data, kept->size = size);
+    return !kept->full;
+}
+
+static rig *start(kiln_storage storage, uint64_t identity) {
+    rig *r = rig_allocate();
+    r->backend.storage = storage;
+    r->backend.identity = identity;
+    r->compile_us[0] = 100;
+    r->compile_us[1] = 950;
+    assert_true(rig_start(r, (kiln_warmup_desc){0}));
+    rig_begin_range(r->catalog, 0, 2);
+    return r;
+}
+
+/* One whole run. Only a run that knows the second item is dear keeps it out of the first frame. */
+static bool remembers(kiln_storage storage, uint64_t identity) {
+    rig *r = start(storage, identity);
+    const int64_t used = rig_frame(r, 1000).used;
+    rig_frame(r, 1000);
+    rig_destroy(r);
+    return used == 100;
+}
+
+TEST(costs_survive_a_restart_but_not_another_driver) {
+    store kept = {0};
+    const kiln_storage storage = {.load = load, .save = save, .user = &kept};
+    assert_false(remembers(storage, 1));
+    assert_true(remembers(storage, 1));
+    assert_false(remembers(storage, 2));
+    assert_true(remembers(storage, 2));
+}
+
+TEST(costs_that_are_cut_short_or_changed_are_dropped) {
+    store kept = {0};
+    const kiln_storage storage = {.load = load, .save = save, .user = &kept};
+    remembers(storage, 1);
+    const store whole = kept;
+    for (size_t at = 0; at < whole.size; at++) {
+        kept = whole;
+        kept.size = at;
+        assert_false(remembers(storage, 1));
+        kept = whole;
+        kept.bytes[at] ^= 4;
+        assert_false(remembers(storage, 1));
+    }
+}
+
+TEST(a_store_that_fails_is_reported_and_tried_again_at_the_end) {
+    store kept = {.full = true};
+    const kiln_storage storage = {.load = load, .save = save, .user = &kept};
+    rig *r = start(storage, 1);
+    rig_frame(r, KILN_UNLIMITED);
+    assert_false(kiln_warmup_save(r->warmup, &r->error));
+    rig_expect_error(&r->error, KILN_ERROR_IO, "did not save 'warmup-costs.bin'");
+    kept.full = false;
+    rig_destroy(r);
+    assert_true(remembers(storage, 1));
+}
+
+TEST(a_folder_is_made_and_holds_only_whole_files) {
+    char root[] = "/tmp/kiln-storage-XXXXXX", folder[64], file[128];
+    assert_non_null(mkdtemp(root));
+    snprintf(folder, sizeof folder, "%s/caché x", root);
+    snprintf(file, sizeof file, "%s/warmup-costs.bin", folder);
+    const kiln_storage storage = {.folder = folder};
+    assert_false(remembers(storage, 1));
+    assert_true(remembers(storage, 1));
+    assert_false(remembers(storage, 2));
+    for (off_t size = 0; size < 72; size += 8) {
+        assert_int_equal(truncate(file, size), 0);
+        assert_false(remembers(storage, 2));
+    }
+
+    rig *r = start((kiln_storage){.folder = file}, 1);
+    rig_frame(r, KILN_UNLIMITED);
+    assert_false(kiln_warmup_save(r->warmup, &r->error));
+    rig_expect_error(&r->error, KILN_ERROR_IO, "Not a directory");
+    rig_destroy(r);
+    assert_int_equal(remove(file) | remove(folder) | remove(root), 0);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(costs_survive_a_restart_but_not_another_driver),
+        cmocka_unit_test(costs_that_are_cut_short_or_changed_are_dropped),
+        cmocka_unit_test(a_store_that_fails_is_reported_and_tried_again_at_the_end),
+        cmocka_unit_test(a_folder_is_made_and_holds_only_whole_files),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
