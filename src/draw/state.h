@@ -1,0 +1,102 @@
+/* The state cache's insides, so that the draw list can inline the sets that it makes most. */
+#ifndef KILN_DRAW_STATE_H
+#define KILN_DRAW_STATE_H
+
+#include "draw/compiler.h"
+
+#include <shaderkiln/state.h>
+
+#define KILN_PUSH_WORDS (KILN_MAX_PUSH_CONSTANT_BYTES / 4)
+
+typedef struct kiln_known_group {
+    kiln_handle handle;
+    uint32_t offset_count;
+    uint32_t offsets[KILN_MAX_DYNAMIC_OFFSETS];
+} kiln_known_group;
+
+/* Every known group was bound with a layout that is compatible with `layout` up to its slot. */
+typedef struct kiln_known_point {
+    kiln_layout layout;
+    kiln_handle pipeline;
+    bool pipeline_known;
+    uint32_t groups_known; /* bit 1 << slot */
+    kiln_known_group groups[KILN_MAX_GROUPS];
+} kiln_known_point;
+
+struct kiln_state {
+    kiln_encoder encoder; /* its set functions are never NULL */
+    kiln_state_counts counts;
+    kiln_known_point points[KILN_BIND_POINT_COUNT];
+
+    uint32_t vertex_buffers_known;  /* bit 1 << slot */
+    kiln_index_format index_format; /* NONE while unknown */
+    kiln_buffer_range index_buffer;
+    kiln_buffer_range vertex_buffers[KILN_MAX_VERTEX_BUFFERS];
+
+    uint32_t dynamic_known;    /* bit 1 << kind */
+    uint32_t pipeline_dynamic; /* of the graphics pipeline */
+    kiln_dynamic dynamic[KILN_DYNAMIC_KIND_COUNT];
+
+    kiln_layout push_layout; /* push constants are shared by all bind points */
+    uint64_t push_known;     /* a bit for each word */
+    uint32_t push_words[KILN_PUSH_WORDS];
+    uint32_t push_stages[KILN_PUSH_WORDS];
+
+    kiln_allocator allocator;
+};
+
+static inline bool kiln_state_count(kiln_state *state, kiln_state_kind kind, bool applied) {
+    (applied ? state->counts.applied : state->counts.skipped)[kind]++;
+    return applied;
+}
+
+/* Sets a group that the cache has room for, with the layout that `point` already follows. */
+KILN_INLINE bool kiln_state_put_group(kiln_state *state, kiln_known_point *point,
+                                      const kiln_group *group) {
+    kiln_known_group *known = &point->groups[group->slot];
+    const uint32_t bit = 1u << group->slot;
+    bool same = known->handle == group->handle && known->offset_count == group->offset_count &&
+                point->groups_known & bit;
+    known->handle = group->handle;
+    known->offset_count = group->offset_count;
+    point->groups_known |= bit;
+    for (uint32_t i = 0; i < group->offset_count; i++) {
+        same = same && known->offsets[i] == group->offsets[i];
+        known->offsets[i] = group->offsets[i];
+    }
+    if (!kiln_state_count(state, KILN_STATE_GROUP, !same))
+        return false;
+    state->encoder.bind_group(state->encoder.user, &point->layout, group);
+    return true;
+}
+
+static inline bool kiln_same_range(const kiln_buffer_range *a, const kiln_buffer_range *b) {
+    return a->handle == b->handle && a->offset == b->offset && a->size == b->size;
+}
+
+/* `slot` is below KILN_MAX_VERTEX_BUFFERS. */
+KILN_INLINE bool kiln_state_put_vertex_buffer(kiln_state *state, uint32_t slot,
+                                              const kiln_buffer_range *range) {
+    const bool same = kiln_same_range(&state->vertex_buffers[slot], range) &&
+                      state->vertex_buffers_known >> slot & 1;
+    if (!kiln_state_count(state, KILN_STATE_VERTEX_BUFFER, !same))
+        return false;
+    state->vertex_buffers[slot] = *range;
+    state->vertex_buffers_known |= 1u << slot;
+    state->encoder.bind_vertex_buffer(state->encoder.user, slot, range);
+    return true;
+}
+
+KILN_INLINE bool kiln_state_put_index_buffer(kiln_state *state, const kiln_buffer_range *range,
+                                             kiln_index_format format) {
+    const bool same = kiln_same_range(&state->index_buffer, range) &&
+                      state->index_format == format && format != KILN_INDEX_NONE;
+    if (!kiln_state_count(state, KILN_STATE_INDEX_BUFFER, !same))
+        return false;
+    state->index_buffer = *range;
+    state->index_format = format;
+    state->encoder.bind_index_buffer(state->encoder.user, range, format);
+    return true;
+}
+
+#endif
