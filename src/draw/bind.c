@@ -1,0 +1,190 @@
+#include "draw/bind.h"
+
+static void share_group(kiln_binder *binder, const kiln_group *group) {
+    binder->shared_groups[group->slot] = group;
+    binder->shared_slots |= 1u << group->slot;
+}
+
+static void share_pass_groups(kiln_binder *binder) {
+    binder->shared_slots = 0;
+    for (uint32_t i = 0; i < binder->shared->group_count; i++)
+        share_group(binder, &binder->shared->groups[i]);
+}
+
+void kiln_binder_begin(kiln_binder *binder, const kiln_draw_list *list, kiln_state *state,
+                       const kiln_material *shared) {
+    *binder = (kiln_binder){.tables = &list->tables,
+                            .state = state,
+                            .format = list->layers[0].format.state,
+                            .counts_before = state->counts,
+                            .shared = shared};
+    binder->demand[KILN_STATE_PIPELINE].per_draw = 1;
+    share_pass_groups(binder);
+}
+
+void kiln_binder_use_instances(kiln_binder *binder, const kiln_instance_buffer *buffer,
+                               uint32_t vertex_slot) {
+    share_pass_groups(binder);
+    if (buffer->group.handle)
+        share_group(binder, &buffer->group);
+    binder->instances = buffer->vertex_buffer.handle ? buffer : NULL;
+    binder->instance_slot = vertex_slot;
+}
+
+void kiln_binder_end(kiln_binder *binder, kiln_state_counts *sets) {
+    kiln_state_counts *counts = &binder->state->counts;
+    for (int kind = 0; kind < KILN_STATE_KIND_COUNT; kind++) {
+        const kiln_demand *demand = &binder->demand[kind];
+        const uint64_t wanted = demand->per_draw * binder->draws + demand->offset;
+        const uint64_t applied = counts->applied[kind] - binder->counts_before.applied[kind];
+        const uint64_t skipped = wanted > applied ? wanted - applied : 0;
+        counts->skipped[kind] = binder->counts_before.skipped[kind] + skipped;
+        sets->applied[kind] += applied;
+        sets->skipped[kind] += skipped;
+    }
+}
+
+/* Notes whether `part` is there to draw with, and returns that. */
+static bool have(kiln_binder *binder, uint32_t part, bool set, const char *what, uint32_t id) {
+    binder->lacks = set ? binder->lacks & ~part : binder->lacks | part;
+    if (!set && !binder->missing) {
+        binder->missing = what;
+        binder->missing_id = id;
+    }
+    return set;
+}
+
+void kiln_bind_pipeline(kiln_binder *binder, uint64_t next) {
+    const uint32_t id = (uint32_t)(next >> binder->format.pipeline_shift);
+    const kiln_stored_pipeline *stored =
+        (const kiln_stored_pipeline *)binder->tables->pipelines.items + id;
+    if (!have(binder, KILN_LACKS_PIPELINE, stored->set, "pipeline", id))
+        return;
+    const kiln_pipeline_table *table = stored->table;
+    const kiln_pipeline pipeline = table ? kiln_resolve(table, stored->item) : stored->pipeline;
+    if (!pipeline.handle) {
+        binder->lacks |= KILN_LACKS_PIPELINE;
+        return;
+    }
+    const kiln_pipeline_traits *traits =
+        table && !table->live ? &stored->fallback_traits : &stored->traits;
+    binder->traits = traits;
+    binder->pipeline = (kiln_pipeline_binding){
+        pipeline.handle,
+        {pipeline.layout, traits->family, traits->shared_groups, KILN_BIND_GRAPHICS},
+        traits->dynamic};
+    kiln_state_set_pipeline(binder->state, &binder->pipeline);
+}
+
+/* ---- Materials: each part is the material's, or else the pass's ---- */
+
+static void bind_groups(kiln_binder *binder, const kiln_stored_material *stored) {
+    const uint32_t taken = ~(uint32_t)binder->traits->unused_groups;
+    const uint32_t own = stored->uses & ((1u << KILN_MAX_GROUPS) - 1);
+    const kiln_group *next_own = stored->material.groups;
+    uint32_t count = 0;
+    binder->shared_group_count = 0;
+    for (uint32_t slots = own | binder->shared_slots; slots; slots &= slots - 1) {
+        const unsigned slot = kiln_lowest_bit(slots);
+        const kiln_group *group = own >> slot & 1 ? next_own++ : binder->shared_groups[slot];
+        if (!(taken >> slot & 1))
+            continue;
+        kiln_state_put_group(binder->state, &binder->state->points[KILN_BIND_GRAPHICS], group);
+        binder->shared_group_count += binder->shared_slots >> slot & 1;
+        count++;
+    }
+    kiln_demand_set(binder, KILN_STATE_GROUP, count);
+}
+
+static void bind_push_constants(kiln_binder *binder, const kiln_material *material) {
+    const kiln_push_constants *own = &material->push_constants;
+    const kiln_push_constants *shared = &binder->shared->push_constants;
+    const bool covered = own->stages == shared->stages && own->offset <= shared->offset &&
+                         own->offset + own->size >= shared->offset + shared->size;
+    const bool push_shared = shared->size && !covered && !binder->traits->no_push_constants;
+    const bool push_own = own->size && !binder->traits->no_push_constants;
+    if (push_shared)
+        kiln_state_set_push_constants(binder->state, &binder->pipeline.layout, shared);
+    if (push_own)
+        kiln_state_set_push_constants(binder->state, &binder->pipeline.layout, own);
+    kiln_demand_set(binder, KILN_STATE_PUSH_CONSTANTS, (uint64_t)push_shared + push_own);
+}
+
+/* Sets those of the kinds in `*wanted` that are provided, takes them out of it, and counts them. */
+static uint32_t set_provided(kiln_state *state, const kiln_dynamic *provided, uint32_t count,
+                             uint32_t *wanted, bool mirrored) {
+    uint32_t set = 0;
+    for (uint32_t i = 0; i < count; i++) {
+        const kiln_dynamic *dynamic = &provided[i];
+        if (!(*wanted >> dynamic->kind & 1))
+            continue;
+        if (dynamic->kind == KILN_DYNAMIC_FRONT_FACE)
+            kiln_state_set_dynamic(state, &(kiln_dynamic){.kind = KILN_DYNAMIC_FRONT_FACE,
+                                                          .number = !dynamic->number == mirrored});
+        else
+            kiln_state_set_dynamic(state, dynamic);
+        *wanted ^= 1u << dynamic->kind;
+        set++;
+    }
+    return set;
+}
+
+static void bind_dynamic(kiln_binder *binder, const kiln_material *material, bool mirrored) {
+    static const kiln_dynamic counter_clockwise = {.kind = KILN_DYNAMIC_FRONT_FACE, .number = 0};
+    const kiln_material *shared = binder->shared;
+    kiln_state *state = binder->state;
+    const uint32_t stated = binder->traits->dynamic;
+    uint32_t wanted = stated ? stated : UINT32_MAX;
+    uint32_t count =
+        set_provided(state, material->dynamic, material->dynamic_count, &wanted, mirrored);
+    count += set_provided(state, shared->dynamic, shared->dynamic_count, &wanted, mirrored);
+    if (stated)
+        count += set_provided(state, &counter_clockwise, 1, &wanted, mirrored);
+    kiln_demand_set(binder, KILN_STATE_DYNAMIC, count);
+}
+
+void kiln_bind_material(kiln_binder *binder, uint64_t next) {
+    const uint32_t id = kiln_material_id(&binder->format, next);
+    const kiln_stored_material *stored =
+        (const kiln_stored_material *)binder->tables->materials.items + id;
+    binder->quick_mask = 0; /* nothing matches until this is known to leave nothing to undo */
+    binder->quick_value = KILN_USES_SET;
+    if (!have(binder, KILN_LACKS_MATERIAL, stored->uses != 0, "material", id) ||
+        binder->lacks & KILN_LACKS_PIPELINE)
+        return;
+    bind_groups(binder, stored);
+    bind_push_constants(binder, &stored->material);
+    bind_dynamic(binder, &stored->material, next >> binder->format.mesh_bits & 1);
+    const uint32_t overrides = KILN_USES_MORE | binder->shared_slots;
+    if (!(stored->uses & overrides))
+        binder->quick_mask = KILN_USES_SET | overrides | binder->traits->unused_groups;
+}
+
+void kiln_bind_geometry(kiln_binder *binder, uint64_t next) {
+    const kiln_tables *tables = binder->tables;
+    const kiln_ranked_mesh *mesh = (const kiln_ranked_mesh *)tables->ranked.items +
+                                   (next & kiln_low_mask((unsigned)binder->format.mesh_bits));
+    if (mesh->geometry == KILN_NO_GEOMETRY) {
+        have(binder, KILN_LACKS_GEOMETRY, false, "mesh", mesh->id);
+        return;
+    }
+    const kiln_stored_geometry *stored =
+        (const kiln_stored_geometry *)tables->geometries.items + mesh->geometry;
+    const kiln_geometry *geometry = &stored->geometry;
+    if (!have(binder, KILN_LACKS_GEOMETRY, stored->set, "geometry", mesh->geometry))
+        return;
+    kiln_state *state = binder->state;
+    const uint32_t count = geometry->vertex_buffer_count;
+    const uint32_t instance_slot = binder->instances ? binder->instance_slot : UINT32_MAX;
+    for (uint32_t slot = 0; slot < count; slot++)
+        if (slot != instance_slot)
+            kiln_state_put_vertex_buffer(state, slot, &geometry->vertex_buffers[slot]);
+    if (binder->instances)
+        kiln_state_put_vertex_buffer(state, instance_slot, &binder->instances->vertex_buffer);
+    binder->indexed = geometry->index_format != KILN_INDEX_NONE;
+    if (binder->indexed)
+        kiln_state_put_index_buffer(state, &geometry->index_buffer, geometry->index_format);
+    kiln_demand_set(binder, KILN_STATE_VERTEX_BUFFER,
+                    count + (binder->instances && instance_slot >= count));
+    kiln_demand_set(binder, KILN_STATE_INDEX_BUFFER, binder->indexed);
+}

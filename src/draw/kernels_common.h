@@ -1,0 +1,272 @@
+/* The kernels that kernels.h describes, in plain C that a compiler can vectorise. Define KERNEL as
+ * the attributes to compile them with before including this. */
+#ifndef KILN_DRAW_KERNELS_COMMON_H
+#define KILN_DRAW_KERNELS_COMMON_H
+
+#include "draw/kernels.h"
+
+#include <string.h>
+
+#ifndef KERNEL
+#define KERNEL
+#endif
+
+/* ---- Sorting words ---- */
+
+KILN_INLINE void counts_to_starts(uint32_t *counts, size_t buckets) {
+    uint32_t sum = 0;
+    KILN_UNROLL_4
+    for (size_t i = 0; i < buckets; i++) {
+        const uint32_t count = counts[i];
+        counts[i] = sum;
+        sum += count;
+    }
+}
+
+/* Each word's place is the number of smaller ones: quadratic, but with nothing to mispredict. */
+KILN_INLINE void rank_sort(const uint64_t *words, size_t count, uint64_t *out) {
+    for (size_t i = 0; i < count; i++) {
+        size_t smaller = 0;
+        for (size_t j = 0; j < count; j++)
+            smaller += (size_t)((words[j] - words[i]) >> 63);
+        out[smaller] = words[i];
+    }
+}
+
+/* Covers `varying` with digits of `bits` bits, and returns how many that takes. */
+KILN_INLINE unsigned place_digits(uint64_t varying, unsigned bits, unsigned *shifts) {
+    unsigned count = 0;
+    for (; varying; varying &= ~(kiln_low_mask(bits) << shifts[count++]))
+        shifts[count] = kiln_lowest_bit(varying);
+    return count;
+}
+
+/* Least significant digit first. Each pass counts the digits of the next. */
+KILN_INLINE uint64_t *radix_passes(const kiln_sort_job *job, uint64_t varying,
+                                   kiln_radix_counts *counts) {
+    const size_t count = job->count;
+    unsigned shifts[KILN_WORD_BITS], bits = KILN_MIN(kiln_bit_width(count), KILN_RADIX_BITS);
+    const unsigned passes = place_digits(varying, bits, shifts);
+    while (bits > 1 && place_digits(varying, bits - 1, shifts) == passes)
+        bits--;
+    place_digits(varying, bits, shifts);
+
+    const uint64_t mask = kiln_low_mask(bits);
+    uint64_t *from = job->words, *to = job->spare;
+    memset(counts->digits[0], 0, sizeof(uint32_t) << bits);
+    KILN_UNROLL_4
+    for (size_t i = 0; i < count; i++)
+        counts->digits[0][from[i] >> shifts[0] & mask]++;
+    for (unsigned pass = 0; pass < passes; pass++) {
+        uint32_t *starts = counts->digits[pass % 2], *next = counts->digits[1 - pass % 2];
+        const unsigned shift = shifts[pass];
+        counts_to_starts(starts, mask + 1);
+        if (pass + 1 < passes) {
+            const unsigned next_shift = shifts[pass + 1];
+            memset(next, 0, sizeof(uint32_t) << bits);
+            KILN_UNROLL_4
+            for (size_t i = 0; i < count; i++) {
+                const uint64_t word = from[i];
+                next[word >> next_shift & mask]++;
+                to[starts[word >> shift & mask]++] = word;
+            }
+        } else {
+            KILN_UNROLL_4
+            for (size_t i = 0; i < count; i++)
+                to[starts[from[i] >> shift & mask]++] = from[i];
+        }
+        uint64_t *const was = from;
+        from = to;
+        to = was;
+    }
+    return from;
+}
+
+KERNEL static inline void radix_sort(const kiln_sort_job *job, kiln_radix_counts *counts) {
+    const uint64_t *sorted = job->spare;
+    if (job->count <= 32) {
+        rank_sort(job->words, job->count, job->spare);
+    } else {
+        uint64_t varying = 0;
+        for (size_t i = 0; i < job->count; i++)
+            varying |= job->words[i] ^ job->words[0];
+        varying &= ~kiln_low_mask(job->sorted_bits);
+        sorted = varying ? radix_passes(job, varying, counts) : job->words;
+    }
+    if (sorted != job->result)
+        memcpy(job->result, sorted, job->count * sizeof *sorted);
+}
+
+KERNEL static inline void range(const uint64_t *words, size_t count, uint64_t out[2]) {
+    int64_t least = INT64_MAX, greatest = 0;
+    for (size_t i = 0; i < count; i++) {
+        least = KILN_MIN(least, (int64_t)words[i]);
+        greatest = KILN_MAX(greatest, (int64_t)words[i]);
+    }
+    out[0] = (uint64_t)least;
+    out[1] = (uint64_t)greatest;
+}
+
+KERNEL static inline void split(const uint64_t *words, size_t count, uint64_t least, unsigned shift,
+                                uint32_t *ends, size_t buckets, uint64_t *out) {
+    KILN_UNROLL_4
+    for (size_t i = 0; i < count; i++)
+        ends[(words[i] - least) >> shift]++;
+    counts_to_starts(ends, buckets);
+    KILN_UNROLL_4
+    for (size_t i = 0; i < count; i++) {
+        const uint64_t word = words[i];
+        out[ends[(word - least) >> shift]++] = word;
+    }
+}
+
+KERNEL static inline size_t find_tie(const uint64_t *words, size_t start, size_t count,
+                                     unsigned shift) {
+    const uint64_t apart = (uint64_t)1 << shift;
+    size_t i = start;
+    for (; i + 1 < count; i++)
+        if ((words[i] ^ words[i + 1]) < apart)
+            return i;
+    return count;
+}
+
+KILN_INLINE bool is_stale(const uint32_t *stale, uint64_t index) {
+    return stale[index / 32] >> index % 32 & 1;
+}
+
+// NOLINTNEXTLINE(readability-non-const-parameter): other versions write to `old`
+KERNEL static inline void merge(uint64_t *old, size_t old_count, const uint32_t *stale,
+                                uint64_t index_mask, const uint64_t *fresh, size_t fresh_count,
+                                uint64_t *out) {
+    size_t taken = 0;
+    uint64_t next = fresh_count ? fresh[0] : UINT64_MAX;
+    for (size_t i = 0; i < old_count; i++) {
+        const uint64_t word = old[i];
+        while (KILN_UNLIKELY(next < word)) {
+            *out++ = next;
+            next = ++taken < fresh_count ? fresh[taken] : UINT64_MAX;
+        }
+        *out = word;
+        out += !is_stale(stale, word & index_mask);
+    }
+    memmove(out, fresh + taken, (fresh_count - taken) * sizeof *out);
+}
+
+/* ---- Keys and values ---- */
+
+KERNEL static inline kiln_survey survey(const uint64_t *keys, const uint32_t *values,
+                                        size_t count) {
+    uint64_t varying = 0;
+    uint32_t values_fall = 0;
+    for (size_t i = 1; i < count; i++) {
+        varying |= keys[i] ^ keys[0];
+        values_fall |= values[i] <= values[i - 1];
+    }
+    size_t ascending = 1;
+    while (ascending < count && keys[ascending - 1] <= keys[ascending])
+        ascending++;
+    return (kiln_survey){varying, ascending >= count, !values_fall};
+}
+
+KERNEL static inline void pack(const uint64_t *keys, const uint32_t *values, size_t count,
+                               const kiln_squeeze *plan, unsigned index_bits, uint64_t *words) {
+    const kiln_squeeze own = *plan;
+    const uint64_t mask = kiln_low_mask(index_bits);
+    if (values)
+        for (size_t i = 0; i < count; i++)
+            words[i] = kiln_word(kiln_squeeze_key(&own, keys[i]), mask, values[i]);
+    else
+        for (size_t i = 0; i < count; i++)
+            words[i] = kiln_word(kiln_squeeze_key(&own, keys[i]), mask, i);
+}
+
+KERNEL static inline void unpack(const uint64_t *words, size_t count, const kiln_squeeze *plan,
+                                 uint64_t constant, unsigned index_bits, uint64_t *keys,
+                                 uint32_t *indices) {
+    const kiln_squeeze own = *plan;
+    const uint64_t mask = kiln_low_mask(index_bits);
+    for (size_t i = 0; i < count; i++) {
+        const uint64_t word = words[i];
+        keys[i] = constant | kiln_unsqueeze_key(&own, word << (64 - KILN_WORD_BITS));
+        indices[i] = (uint32_t)(word & mask);
+    }
+}
+
+/* ---- Draws ---- */
+
+KILN_INLINE bool key_entries(const kiln_key_format *format, kiln_order order, const uint32_t *ranks,
+                             kiln_entry *block, size_t start, size_t end, uint64_t base,
+                             uint64_t *words) {
+    const kiln_key_format own = *format;
+    const uint64_t mask = kiln_low_mask(own.index_bits);
+    uint64_t high = 0, low = 0;
+    for (size_t i = start; i < end; i++) {
+        const kiln_key key = kiln_entry_key(&own, order, ranks, block, i);
+        words[i - start] = kiln_word(key.high, mask, base + i);
+        high |= key.high;
+        low |= key.low;
+    }
+    return high << (KILN_WORD_BITS - own.index_bits) || low;
+}
+
+/* Each call has constant arguments, so each is a loop of its own with no choices left in it. */
+KERNEL static inline bool key_block(const kiln_key_format *format, const uint32_t *ranks,
+                                    kiln_entry *block, size_t start, size_t end, uint64_t base,
+                                    uint64_t *words) {
+#define KEY_ENTRIES(order, ranks) key_entries(format, order, ranks, block, start, end, base, words)
+    switch (format->order) {
+    case KILN_ORDER_STATE:
+        return ranks ? KEY_ENTRIES(KILN_ORDER_STATE, ranks) : KEY_ENTRIES(KILN_ORDER_STATE, NULL);
+    case KILN_ORDER_BACK_TO_FRONT:
+        return KEY_ENTRIES(KILN_ORDER_BACK_TO_FRONT, NULL);
+    case KILN_ORDER_FRONT_TO_BACK:
+        return KEY_ENTRIES(KILN_ORDER_FRONT_TO_BACK, NULL);
+    case KILN_ORDER_KEY:
+        return KEY_ENTRIES(KILN_ORDER_KEY, NULL);
+    default:
+        return KEY_ENTRIES(KILN_ORDER_SUBMISSION, NULL);
+    }
+#undef KEY_ENTRIES
+}
+
+KERNEL static inline size_t find_ends(const uint64_t *words, size_t count, unsigned shift,
+                                      int32_t *ends) {
+    const uint64_t apart = (uint64_t)1 << shift;
+    size_t found = 0;
+    KILN_UNROLL_4
+    for (size_t i = 1; i < count; i++) {
+        ends[found] = (int32_t)i - 1;
+        found += (words[i - 1] ^ words[i]) >= apart;
+    }
+    return found;
+}
+
+KERNEL static inline void make_commands(const kiln_runs *runs, kiln_command *commands,
+                                        uint64_t *batch_states) {
+    const kiln_runs own = *runs;
+    int32_t before = own.ends[-1];
+    KILN_UNROLL_4
+    for (size_t i = 0; i < own.count; i++) {
+        const int32_t end = own.ends[i];
+        const uint64_t state = own.words[end] >> own.shift;
+        const kiln_ranked_mesh *mesh = &own.meshes[state & own.mesh_mask];
+        const uint32_t first = (own.first_instance + (uint32_t)(before + 1)) & own.instance_mask;
+        uint32_t *command = (uint32_t *)&commands[i];
+        batch_states[i] = state - mesh->behind;
+        memcpy(command, mesh->command, sizeof mesh->command);
+        command[mesh->first_instance_word] = first;
+        command[1] = (uint32_t)(end - before);
+        before = end;
+    }
+}
+
+/* The radix sort is at its best on whatever fits in the cache, so little else is split. */
+#define COMMON_KERNELS                                                                             \
+    {                                                                                              \
+        .split_above = 1 << 19, .bucket = 1 << 13, .group = 1 << 14, .finish_sort = radix_sort,    \
+        .range = range, .split = split, .find_tie = find_tie, .merge = merge, .survey = survey,    \
+        .pack = pack, .unpack = unpack, .key_block = key_block, .find_ends = find_ends,            \
+        .make_commands = make_commands                                                             \
+    }
+
+#endif

@@ -1,0 +1,250 @@
+/* Putting each layer in order: from nothing, or by merging what has changed into the last order. */
+#include "draw/list.h"
+
+#include "core/error.h"
+#include "core/memory.h"
+
+/* A layer, and what its keys are made from. */
+typedef struct keying {
+    const kiln_kernels *kernels;
+    const uint32_t *ranks;
+    kiln_layer *layer;
+} keying;
+
+/* The retained draws, then each recorder's: the order of submission, and so of indices. */
+static const kiln_stream *stream_at(const kiln_draw_list *list, uint32_t layer, uint32_t number) {
+    return number ? &list->recorders[number - 1].streams[layer] : &list->layers[layer].retained;
+}
+
+static kiln_key_format choose_format(const kiln_draw_list *list, uint32_t number, size_t blocks) {
+    const kiln_layer *layer = &list->layers[number];
+    const kiln_tables *tables = &list->tables;
+    kiln_key_format format = {.order = layer->order};
+    format.state.mesh_bits = kiln_index_bits(tables->meshes.count);
+    format.state.pipeline_shift =
+        format.state.mesh_bits + 1 + kiln_index_bits(tables->materials.count);
+    format.state.bits = format.state.pipeline_shift + kiln_index_bits(tables->pipelines.count);
+    /* It never shrinks, or a count that wavers about a power of two would sort afresh each time. */
+    format.index_bits = KILN_MAX(kiln_index_bits(blocks * KILN_BLOCK), layer->format.index_bits);
+    if (layer->order == KILN_ORDER_KEY) {
+        uint64_t used = 0;
+        for (uint32_t i = 0; i <= list->recorder_count; i++)
+            used |= stream_at(list, number, i)->key_bits;
+        format.squeeze = kiln_squeeze_plan(used);
+    }
+    return format;
+}
+
+static size_t changed_words(size_t blocks) {
+    return blocks * KILN_BLOCK / 32;
+}
+
+static bool reserve(const kiln_allocator *allocator, kiln_layer *layer, size_t blocks, size_t count,
+                    kiln_error *error) {
+    const size_t bitmap = layer->changed_capacity;
+    if (!kiln_reserve(allocator, &layer->changed, &layer->changed_capacity, changed_words(blocks),
+                      sizeof *layer->changed, error))
+        return false;
+    if (layer->changed_capacity > bitmap)
+        memset(layer->changed + bitmap, 0,
+               (layer->changed_capacity - bitmap) * sizeof *layer->changed);
+    /* Holes get words too, a block at a time, before they are dropped. */
+    const size_t words = count + 2 * (size_t)KILN_OVERRUN + (layer->holes ? KILN_BLOCK : 0);
+    return kiln_reserve(allocator, &layer->blocks, &layer->block_capacity, blocks,
+                        sizeof *layer->blocks, error) &&
+           kiln_reserve_tightly(allocator, &layer->words.items, &layer->words.capacity, words,
+                                layer->count, sizeof(uint64_t), error) &&
+           kiln_reserve_tightly(allocator, &layer->spare.items, &layer->spare.capacity, words, 0,
+                                sizeof(uint64_t), error);
+}
+
+static void list_blocks(const kiln_draw_list *list, uint32_t number) {
+    kiln_layer *layer = &list->layers[number];
+    layer->block_count = 0;
+    for (uint32_t i = 0; i <= list->recorder_count; i++) {
+        const kiln_stream *stream = stream_at(list, number, i);
+        for (size_t block = 0; block < stream->blocks_used; block++)
+            layer->blocks[layer->block_count++] = stream->blocks[block];
+    }
+}
+
+/* ---- Making words ---- */
+
+/* Words for the draws with indices in [start, end), but for holes. Returns the end of them. */
+static uint64_t *key_range(const keying *keys, size_t start, size_t end, bool holes,
+                           uint64_t *out) {
+    kiln_layer *layer = keys->layer;
+    while (start < end) {
+        kiln_entry *block = layer->blocks[start / KILN_BLOCK];
+        const size_t first = start % KILN_BLOCK, base = start - first;
+        const size_t last = KILN_MIN(end - base, KILN_BLOCK);
+        layer->keys_cut |=
+            keys->kernels->key_block(&layer->format, keys->ranks, block, first, last, base, out);
+        if (holes) {
+            const uint64_t *made = out;
+            for (size_t i = first; i < last; i++) {
+                *out = made[i - first];
+                out += block[i].ids != KILN_REMOVED;
+            }
+        } else {
+            out += last - first;
+        }
+        start = base + last;
+    }
+    return out;
+}
+
+/* Words for the retained draws from `start` on, and for all the immediate ones. */
+static uint64_t *key_rest(const kiln_draw_list *list, uint32_t number, const keying *keys,
+                          size_t start, uint64_t *out) {
+    size_t base = 0;
+    for (uint32_t i = 0; i <= list->recorder_count; i++) {
+        const kiln_stream *stream = stream_at(list, number, i);
+        out = key_range(keys, i ? base : start, base + kiln_stream_count(stream),
+                        i == 0 && keys->layer->holes, out);
+        base += stream->blocks_used * KILN_BLOCK;
+    }
+    return out;
+}
+
+/* Returns whether any key has bits beyond those that the words now hold. */
+static bool key_words(const keying *keys, uint64_t *words, size_t count, unsigned skip) {
+    const kiln_key_format format = keys->layer->format;
+    kiln_entry *const *blocks = keys->layer->blocks;
+    const uint64_t mask = kiln_low_mask(format.index_bits);
+    uint64_t cut = 0;
+    for (size_t i = 0; i < count; i++) {
+        const uint64_t index = words[i] & mask;
+        const kiln_key key = kiln_entry_key(&format, (kiln_order)format.order, keys->ranks,
+                                            blocks[index / KILN_BLOCK], index % KILN_BLOCK);
+        words[i] = kiln_word(kiln_key_after(key, skip), mask, index);
+        cut |= key.high << (KILN_WORD_BITS - format.index_bits) | key.low;
+    }
+    return cut != 0;
+}
+
+static void rekey(const void *context, uint64_t *words, size_t count, unsigned skip) {
+    key_words(context, words, count, skip);
+}
+
+/* Words for the retained draws that have changed and are still there. */
+static uint64_t *key_changed(const keying *keys, uint64_t *words) {
+    kiln_layer *layer = keys->layer;
+    size_t count = 0;
+    for (size_t at = 0; layer->changed_count && at < (layer->sorted_retained + 31) / 32; at += 2) {
+        uint64_t bits = (uint64_t)layer->changed[at + 1] << 32 | layer->changed[at];
+        for (; bits; bits &= bits - 1)
+            words[count++] = at * 32 + kiln_lowest_bit(bits);
+    }
+    if (layer->holes) {
+        const size_t marked = count;
+        count = 0;
+        for (size_t i = 0; i < marked; i++) {
+            words[count] = words[i];
+            count += kiln_entry_at(layer->blocks, words[i])->ids != KILN_REMOVED;
+        }
+    }
+    layer->keys_cut |= key_words(keys, words, count, 0);
+    return words + count;
+}
+
+/* ---- Ordering them ---- */
+
+static void order_afresh(kiln_draw_list *list, uint32_t number, const keying *keys, size_t count) {
+    kiln_layer *layer = keys->layer;
+    uint64_t *words = layer->words.items;
+    layer->keys_cut = false;
+    key_rest(list, number, keys, 0, words);
+    if (layer->order != KILN_ORDER_SUBMISSION)
+        kiln_sort_words(&list->sorter, &(kiln_sort_job){words, layer->spare.items, words, count,
+                                                        layer->format.index_bits});
+}
+
+/* The spare array is the workshop: new words are made at its front and sorted to its back, and the
+ * merge then fills it from the front without catching up with them. */
+static void order_changes(kiln_draw_list *list, uint32_t number, const keying *keys,
+                          size_t old_blocks) {
+    kiln_layer *layer = keys->layer;
+    const kiln_words spare = layer->spare;
+    const size_t retained = layer->sorted_retained;
+    const uint64_t *end = key_rest(list, number, keys, retained, key_changed(keys, spare.items));
+    const size_t count = (size_t)(end - spare.items);
+    uint64_t *fresh = spare.items + spare.capacity - KILN_OVERRUN - count;
+    kiln_sort_words(&list->sorter,
+                    &(kiln_sort_job){spare.items, fresh, fresh, count, layer->format.index_bits});
+
+    /* The last frame's immediate draws are stale too. */
+    for (size_t at = retained / 32; at < changed_words(old_blocks); at++)
+        layer->changed[at] |= at == retained / 32 ? UINT32_MAX << retained % 32 : UINT32_MAX;
+    keys->kernels->merge(layer->words.items, layer->count, layer->changed,
+                         kiln_low_mask(layer->format.index_bits), fresh, count, spare.items);
+    layer->spare = layer->words;
+    layer->words = spare;
+}
+
+static void order_ties(kiln_draw_list *list, const keying *keys) {
+    const kiln_layer *layer = keys->layer;
+    const uint64_t bits =
+        layer->order == KILN_ORDER_KEY ? layer->format.squeeze.bits : layer->format.state.bits + 32;
+    const kiln_long_keys rest = {rekey, keys, (unsigned)bits, layer->format.index_bits};
+    kiln_sort_ties(&list->sorter, &rest, layer->words.items, layer->spare.items, layer->count);
+}
+
+static bool sort_layer(kiln_draw_list *list, uint32_t number, kiln_error *error) {
+    kiln_layer *layer = &list->layers[number];
+    if (layer->holes > kiln_stream_count(&layer->retained) / 2)
+        kiln_layer_compact(list, layer);
+    size_t blocks = 0;
+    for (uint32_t i = 0; i <= list->recorder_count; i++)
+        blocks += stream_at(list, number, i)->blocks_used;
+    if (blocks > KILN_MAX_LAYER_DRAWS / KILN_BLOCK)
+        return KILN_FAIL(error, KILN_ERROR_LIMIT, "layer %u holds more than %u draws", number,
+                         KILN_MAX_LAYER_DRAWS);
+    const size_t retained = kiln_stream_count(&layer->retained);
+    const size_t immediate = kiln_immediate_count(list, number);
+    const size_t count = retained - layer->holes + immediate, old_blocks = layer->block_count;
+    if (!reserve(&list->allocator, layer, blocks, count, error))
+        return false;
+
+    const kiln_key_format format = choose_format(list, number, blocks);
+    const bool afresh = layer->afresh || memcmp(&format, &layer->format, sizeof format) != 0;
+    const size_t fresh = layer->changed_count + retained - layer->sorted_retained + immediate;
+    if (!afresh && !fresh && !layer->sorted_immediate)
+        return true;
+    const keying keys = {list->sorter.kernels, kiln_mesh_ranks(&list->tables), layer};
+    layer->format = format;
+    list_blocks(list, number);
+    if (afresh || fresh > count / 4 || layer->count > 2 * count)
+        order_afresh(list, number, &keys, count);
+    else
+        order_changes(list, number, &keys, old_blocks);
+    layer->count = count;
+    if (layer->keys_cut)
+        order_ties(list, &keys);
+
+    if (old_blocks)
+        memset(layer->changed, 0, changed_words(old_blocks) * sizeof *layer->changed);
+    layer->changed_count = 0;
+    layer->afresh = false;
+    layer->sorted_retained = retained;
+    layer->sorted_immediate = immediate;
+    return true;
+}
+
+bool kiln_draw_list_sort(kiln_draw_list *list, kiln_error *error) {
+    list->sorted = false;
+    if (!kiln_rank_meshes(list, error))
+        return false;
+    for (uint32_t i = 0; i < list->layer_count; i++)
+        if (!sort_layer(list, i, error))
+            return false;
+    list->sorted = true;
+    return true;
+}
+
+size_t kiln_draw_list_count(const kiln_draw_list *list) {
+    size_t count = 0;
+    for (uint32_t i = 0; i < list->layer_count; i++)
+        count += list->layers[i].count;
+    return count;
+}
