@@ -143,6 +143,11 @@ typedef struct kiln_program {
 KILN_API bool kiln_pack_lookup(const kiln_pack *pack, const kiln_variant *variant,
                                kiln_target target, kiln_program *program, kiln_error *error);
 
+/* Sets used[id] for each reflection that some variant of a shader has in a stage, and leaves the
+ * other flags as they are. `used` has kiln_pack_info.reflection_count of them. */
+KILN_API bool kiln_pack_mark_reflections(const kiln_pack *pack, uint32_t shader, kiln_stage stage,
+                                         bool *used, kiln_error *error);
+
 /* A hash of a module's code, the same in every pack that holds it. 0 for an id out of range. */
 KILN_API uint64_t kiln_pack_module_hash(const kiln_pack *pack, uint32_t module);
 

@@ -1,17 +1,21 @@
 /* From a variant to its modules, by walking the pack's tables. */
 #include "core/bytes.h"
 #include "core/error.h"
+#include "core/memory.h"
 #include "pack/format.h"
 #include "pack/pack.h"
 #include "pack/variant.h"
+
+static inline uint32_t table_mask(uint32_t selector) {
+    return (1u << (selector >> 16 & 15)) - 1;
+}
 
 /* A table lies wholly before the one that links to it, so any walk ends. A stray link gives 0. */
 static inline uint32_t walk(const kiln_pack *pack, uint32_t link, const uint32_t *bits) {
     for (uint32_t limit = pack->table_words; link < limit;) {
         const uint32_t selector = kiln_load32(pack->tables + (size_t)link * 4);
         const uint32_t word = bits[selector % KILN_VARIANT_BITS / 32];
-        const uint32_t at =
-            link + 1 + (word >> selector % 32 & ((1u << (selector >> 16 & 15)) - 1));
+        const uint32_t at = link + 1 + (word >> selector % 32 & table_mask(selector));
         if (at >= limit)
             return 0;
         limit = link;
@@ -55,5 +59,38 @@ bool kiln_pack_lookup(const kiln_pack *pack, const kiln_variant *variant, kiln_t
                                                   kiln_load32(record), kiln_load32(record + 4)};
     }
     program->stage_count = links->stage_count;
+    return true;
+}
+
+static void follow(const kiln_pack *pack, uint32_t link, bool *reached, bool *used) {
+    const uint32_t entry = link - KILN_LINK_LEAF - 1;
+    if (link < pack->table_words) {
+        reached[link] = true;
+    } else if (entry < pack->entry_count) {
+        const uint32_t id = kiln_load32(pack->entries + (size_t)entry * KILN_ENTRY_RECORD + 4);
+        if (id < pack->info.reflection_count)
+            used[id] = true;
+    }
+}
+
+bool kiln_pack_mark_reflections(const kiln_pack *pack, uint32_t shader, kiln_stage stage,
+                                bool *used, kiln_error *error) {
+    if (shader >= pack->info.shader_count)
+        return KILN_FAIL(error, KILN_ERROR_ARGUMENT, "the pack has no shader %u", shader);
+    bool *reached = kiln_allocate_zeroed(&pack->allocator, pack->table_words, sizeof(bool), error);
+    if (!reached)
+        return false;
+    const kiln_pack_links *links = &pack->links[shader];
+    for (size_t i = 0; i < (size_t)links->stage_count * KILN_TARGET_COUNT; i++)
+        if (links->stage_list[i % links->stage_count] == stage)
+            follow(pack, kiln_load32(links->stages + i * 4), reached, used);
+    /* Links lead only to earlier tables, so one pass from the end finds them all. */
+    for (size_t table = pack->table_words; table--;) {
+        const size_t count =
+            reached[table] ? table_mask(kiln_load32(pack->tables + table * 4)) + 1 : 0;
+        for (size_t at = table + 1; at <= table + count && at < pack->table_words; at++)
+            follow(pack, kiln_load32(pack->tables + at * 4), reached, used);
+    }
+    kiln_release(&pack->allocator, reached, pack->table_words, sizeof(bool));
     return true;
 }
