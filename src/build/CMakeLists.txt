@@ -1,0 +1,53 @@
+if(NOT KILN_TOOLS)
+  return()
+endif()
+
+find_package(Threads REQUIRED)
+find_package(SPIRV-Tools-opt CONFIG REQUIRED)
+find_package(glslang CONFIG REQUIRED)
+find_path(SPIRV_HEADERS_DIR spirv/unified1/spirv.h REQUIRED)
+pkg_check_modules(UV REQUIRED IMPORTED_TARGET libuv>=1.44)
+pkg_check_modules(YAML REQUIRED IMPORTED_TARGET yaml-0.1)
+pkg_check_modules(ZSTD REQUIRED IMPORTED_TARGET libzstd)
+
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c *.cpp)
+list(FILTER sources EXCLUDE REGEX "/wgpu(_absent)?\\.c$")
+add_library(shaderkiln_build ${sources} identity.c)
+add_library(shaderkiln::build ALIAS shaderkiln_build)
+target_compile_definitions(shaderkiln_build PRIVATE _GNU_SOURCE) # libuv's header needs POSIX
+target_include_directories(shaderkiln_build PRIVATE ${PROJECT_SOURCE_DIR}/src)
+target_include_directories(shaderkiln_build SYSTEM PRIVATE ${SPIRV_HEADERS_DIR})
+set(compilers glslang::glslang glslang::SPIRV glslang::glslang-default-resource-limits
+  SPIRV-Tools-opt)
+target_link_libraries(shaderkiln_build PUBLIC shaderkiln
+  PRIVATE ${compilers} PkgConfig::UV PkgConfig::YAML PkgConfig::ZSTD)
+
+# wgpu-native is loaded at run time, and only to validate WGSL.
+set(KILN_WGPU_DIR "" CACHE PATH "Where wgpu-native's include/ and lib/ are")
+find_path(wgpu_include webgpu.h HINTS ${KILN_WGPU_DIR} PATH_SUFFIXES include include/webgpu NO_CACHE)
+find_library(wgpu_library ${CMAKE_SHARED_LIBRARY_PREFIX}wgpu_native${CMAKE_SHARED_LIBRARY_SUFFIX}
+  HINTS ${KILN_WGPU_DIR} PATH_SUFFIXES lib NO_CACHE)
+if(wgpu_include AND wgpu_library)
+  target_sources(shaderkiln_build PRIVATE compile/wgpu.c)
+  set_source_files_properties(compile/wgpu.c PROPERTIES
+    COMPILE_OPTIONS "-isystem;${wgpu_include}"
+    COMPILE_DEFINITIONS KILN_WGPU_LIBRARY="${wgpu_library}")
+  set(KILN_HAS_WGPU ON CACHE INTERNAL "")
+elseif(KILN_WGPU_DIR)
+  message(FATAL_ERROR "${KILN_WGPU_DIR} has no include/webgpu.h and lib/libwgpu_native")
+else()
+  message(STATUS "No wgpu-native, so WGSL cannot be built: see docs/building.md")
+  target_sources(shaderkiln_build PRIVATE compile/wgpu_absent.c)
+  set(KILN_HAS_WGPU OFF CACHE INTERNAL "")
+endif()
+
+# Cache keys cover all the code that a result depends on.
+file(GLOB_RECURSE hashed ../core/*.[ch] ../pack/*.[ch] *.[ch] *.cpp)
+foreach(library IN LISTS compilers ITEMS glslang::MachineIndependent)
+  if(TARGET ${library})
+    list(APPEND hashed $<TARGET_FILE:${library}>)
+  endif()
+endforeach()
+add_custom_command(OUTPUT identity.c
+  COMMAND ${CMAKE_COMMAND} "-DFILES=${hashed}" -P ${PROJECT_SOURCE_DIR}/cmake/Identity.cmake
+  DEPENDS ${hashed} ${PROJECT_SOURCE_DIR}/cmake/Identity.cmake VERBATIM)

@@ -1,0 +1,266 @@
+/* The calls that build: a whole pack, one variant, or one text. */
+#include "build/base/parallel.h"
+#include "build/cache/record.h"
+#include "build/report.h"
+#include "build/variants/count.h"
+#include "build/write/depfile.h"
+#include "pack/variant.h"
+
+#include <stdio.h>
+
+/* What one call holds. */
+typedef struct build {
+    kiln_builder *builder;
+    const kiln_build_desc *desc;
+    kiln_reporter reporter; /* the caller's, by way of `said` */
+    kiln_buffer text, said;
+    kiln_manifest *manifest;
+    kiln_plan plan; /* once there is a manifest */
+    kiln_written pack;
+    kiln_strings inputs;
+    kiln_arena arena;
+    kiln_build_stats stats;
+    kiln_error error;
+} build;
+
+static void pass_on(void *user, const kiln_diagnostic *diagnostic) {
+    build *self = user;
+    kiln_record_say(&self->said, diagnostic);
+    if (self->desc->reporter.report)
+        self->desc->reporter.report(self->desc->reporter.user, diagnostic);
+}
+
+static bool begin(build *self, kiln_builder *builder, const kiln_build_desc *desc) {
+    *self = (build){.builder = builder,
+                    .desc = desc,
+                    .reporter = {pass_on, self},
+                    .stats = {.variants = "0", .failed = "0"}};
+    return kiln_manifest_read(desc->manifest, &self->text, &self->error);
+}
+
+static bool load(build *self) {
+    self->manifest =
+        kiln_manifest_load(self->desc->manifest, &self->text, &self->reporter, &self->error);
+    if (self->manifest)
+        kiln_plan_init(&self->plan, self->builder, self->desc, self->manifest);
+    return self->manifest != NULL;
+}
+
+static bool end(build *self, bool good, kiln_build_stats *stats, kiln_error *error) {
+    kiln_cache *cache = &self->builder->cache;
+    const int result = kiln_cache_settle(cache);
+    if (result) {
+        const char *message = kiln_arena_print(
+            &self->arena, "cannot write to the cache, so this work will be done again: %s",
+            uv_strerror(result));
+        pass_on(self, &(kiln_diagnostic){KILN_SEVERITY_WARNING, cache->folder, 0, 0, message, ""});
+    }
+    if (stats)
+        *stats = self->stats;
+    if (error && !good)
+        *error = self->error;
+    if (self->manifest)
+        kiln_plan_free(&self->plan);
+    kiln_manifest_close(self->manifest);
+    free(self->text.items);
+    free(self->said.items);
+    free(self->pack.head.items);
+    free(self->pack.body.items);
+    free(self->inputs.items);
+    kiln_arena_free(&self->arena);
+    return good;
+}
+
+static void link_shader(void *user, size_t index, uint32_t worker) {
+    (void)worker;
+    kiln_plan *plan = user;
+    kiln_jobs_collect(plan, &plan->shaders.items[index]);
+    kiln_slots_assign(plan, &plan->shaders.items[index]);
+    kiln_fit_check(&plan->shaders.items[index]);
+}
+
+/* Reports the problems, and counts the variants. */
+static void take_stock(build *self) {
+    kiln_plan *plan = &self->plan;
+    kiln_problems **problems = kiln_arena_new(&self->arena, plan->shaders.count, sizeof *problems);
+    kiln_count wanted = {0}, failed = {0};
+    for (size_t i = 0; i < plan->shaders.count; i++) {
+        kiln_shader_plan *shader = &plan->shaders.items[i];
+        problems[i] = &shader->problems;
+        kiln_count_add(&wanted, &shader->recipe->space.diagram, shader->wanted);
+        kiln_count_add(&failed, &shader->recipe->space.diagram, shader->failed);
+    }
+    snprintf(self->stats.variants, KILN_COUNT_DIGITS, "%s", kiln_count_text(&self->arena, &wanted));
+    snprintf(self->stats.failed, KILN_COUNT_DIGITS, "%s", kiln_count_text(&self->arena, &failed));
+    self->stats.compiled = plan->compiled;
+    self->stats.cache_hits = plan->cache_hits;
+    kiln_problems_report(problems, plan->shaders.count, self->manifest->path, &self->reporter,
+                         &self->error);
+    free(wanted.items);
+    free(failed.items);
+}
+
+static bool run(build *self) {
+    kiln_plan *plan = &self->plan;
+    if (!plan->stopped)
+        kiln_plan_expand(plan);
+    if (!plan->stopped)
+        kiln_jobs_run(plan);
+    if (!plan->stopped)
+        kiln_parallel(self->builder->threads, plan->shaders.count, 16, link_shader, plan);
+    take_stock(self);
+    if (!plan->stopped && !self->error.code)
+        kiln_pack_write(plan, &self->pack);
+    if (plan->stopped)
+        self->error = plan->stop;
+    if (self->error.code)
+        return false;
+    self->stats.modules = self->pack.modules;
+    self->stats.pack_bytes = self->pack.head.count + self->pack.body.count;
+    return true;
+}
+
+static bool build_all(build *self) {
+    if (!load(self))
+        return false;
+    for (uint32_t i = 0; i < self->manifest->count; i++)
+        kiln_plan_add(&self->plan, &self->manifest->recipes[i],
+                      self->manifest->recipes[i].space.reachable);
+    if (!run(self))
+        return false;
+    for (size_t i = 0; i < self->plan.sources.all.count; i++)
+        if (!self->plan.sources.all.items[i]->status)
+            KILN_PUSH(self->inputs, self->plan.sources.all.items[i]->path);
+    return true;
+}
+
+/* Refuses to write over an input. Sets `outdated` if an input is newer than the file. */
+static bool check_output(build *self, const char *path, bool *outdated) {
+    uv_stat_t output, input;
+    if (kiln_file_stat(path, &output))
+        return true;
+    for (size_t i = 0; i < self->inputs.count; i++) {
+        if (kiln_file_stat(self->inputs.items[i], &input))
+            continue;
+        if (input.st_dev == output.st_dev && input.st_ino == output.st_ino)
+            return KILN_FAIL(&self->error, KILN_ERROR_ARGUMENT,
+                             "%s is an input of the build, so it is not written over", path);
+        *outdated |= input.st_mtim.tv_sec != output.st_mtim.tv_sec
+                         ? input.st_mtim.tv_sec > output.st_mtim.tv_sec
+                         : input.st_mtim.tv_nsec > output.st_mtim.tv_nsec;
+    }
+    return true;
+}
+
+static int compare_paths(const void *a, const void *b) {
+    return strcmp(*(const char *const *)a, *(const char *const *)b);
+}
+
+static bool write_depfile(build *self, const char *pack, const char *path) {
+    if (!strcmp(pack, path))
+        return KILN_FAIL(&self->error, KILN_ERROR_ARGUMENT,
+                         "the pack and the depfile are one file");
+    kiln_sort_items(self->inputs.items + 1, self->inputs.count - 1, sizeof(char *), compare_paths);
+    kiln_buffer text = {0};
+    const bool good = check_output(self, path, &(bool){false}) &&
+                      kiln_depfile_text(pack, &self->inputs, &text, &self->error) &&
+                      kiln_bytes_write(path, text.items, text.count, &self->error);
+    free(text.items);
+    return good;
+}
+
+static bool build_pack(build *self, const char *pack, const char *depfile) {
+    if (!pack || !*pack)
+        return KILN_FAIL(&self->error, KILN_ERROR_ARGUMENT, "no pack was named");
+    const kiln_digest key = kiln_record_key(self->builder, self->desc->manifest, &self->text);
+    KILN_PUSH(self->inputs, self->desc->manifest);
+    const bool fresh = kiln_record_replay(self->builder, key, pack, &self->desc->reporter,
+                                          &self->stats, &self->inputs, &self->arena);
+    bool outdated = false;
+    if ((!fresh && !build_all(self)) || !check_output(self, pack, &outdated) ||
+        (depfile && !write_depfile(self, pack, depfile)))
+        return false;
+    if (fresh) {
+        if (outdated) /* or Make would ask again and again */
+            kiln_file_touch(pack);
+        return true;
+    }
+    const kiln_span parts[] = {{self->pack.head.items, self->pack.head.count},
+                               {self->pack.body.items, self->pack.body.count}};
+    if (!kiln_file_write(pack, parts, 2, &self->error))
+        return false;
+    kiln_record_save(&self->plan, key, &self->pack, &self->stats, &self->said);
+    return true;
+}
+
+bool kiln_build(kiln_builder *builder, const kiln_build_desc *desc, const char *pack,
+                const char *depfile, kiln_build_stats *stats, kiln_error *error) {
+    build self;
+    const bool good = begin(&self, builder, desc) && build_pack(&self, pack, depfile);
+    return end(&self, good, stats, error);
+}
+
+static kiln_recipe *find_variant(kiln_manifest *manifest, const char *shader, const char *features,
+                                 kiln_node *variant, kiln_error *error) {
+    uint32_t index;
+    return kiln_manifest_find(manifest, shader, &index, error) &&
+                   kiln_space_variant(&manifest->recipes[index], features, variant, error)
+               ? &manifest->recipes[index]
+               : NULL;
+}
+
+bool kiln_build_variant(kiln_builder *builder, const kiln_build_desc *desc, const char *shader,
+                        const char *features, kiln_bytes *pack, kiln_build_stats *stats,
+                        kiln_error *error) {
+    build self;
+    kiln_node variant;
+    kiln_recipe *recipe = begin(&self, builder, desc) && load(&self)
+                              ? find_variant(self.manifest, shader, features, &variant, &self.error)
+                              : NULL;
+    if (recipe)
+        kiln_plan_add(&self.plan, recipe, variant);
+    const bool good = recipe && run(&self);
+    if (good) {
+        kiln_put(&self.pack.head, self.pack.body.items, self.pack.body.count);
+        *pack = (kiln_bytes){kiln_text(&self.pack.head), self.pack.head.count};
+        self.pack.head.items = NULL;
+    }
+    return end(&self, good, stats, error);
+}
+
+bool kiln_manifest_expand(kiln_manifest *manifest, const char *shader, const char *features,
+                          kiln_stage stage, kiln_bytes *text, kiln_error *error) {
+    kiln_sources sources;
+    kiln_expand_desc desc = {
+        .manifest = manifest, .sources = &sources, .builtin = kiln_builder_builtin};
+    kiln_problems problems = {.recipe =
+                                  find_variant(manifest, shader, features, &desc.wanted, error)};
+    if (!problems.recipe)
+        return false;
+    for (uint32_t i = 0; i < problems.recipe->stage_count; i++)
+        desc.stage =
+            problems.recipe->stages[i].stage == stage ? &problems.recipe->stages[i] : desc.stage;
+    if (!desc.stage)
+        return KILN_FAIL(error, KILN_ERROR_NOT_FOUND, "'%s' has no %s stage", shader,
+                         kiln_stage_name(stage) ? kiln_stage_name(stage) : "such");
+    if (!(desc.user = kiln_builder_create(&(kiln_builder_desc){.no_cache = true}, error)))
+        return false;
+    desc.problems = &problems;
+    kiln_sources_init(&sources, &manifest->symbols);
+    kiln_texts texts;
+    kiln_error failure = {0};
+    kiln_expand(&desc, desc.wanted, &texts);
+    kiln_problems_report(&desc.problems, 1, manifest->path, &manifest->reporter, &failure);
+    if (!failure.code) {
+        kiln_buffer out = {0};
+        kiln_texts_write(&texts, 0, &out);
+        *text = (kiln_bytes){out.items, out.count};
+    } else if (error) {
+        *error = failure;
+    }
+    kiln_texts_free(&texts);
+    kiln_problems_free(&problems);
+    kiln_sources_free(&sources);
+    kiln_builder_destroy(desc.user);
+    return !failure.code;
+}

@@ -1,0 +1,47 @@
+/* The compilers behind the cache. */
+#ifndef KILN_BUILD_BUILDER_H
+#define KILN_BUILD_BUILDER_H
+
+#include "build/cache/cache.h"
+#include "build/compile/wgsl.h"
+#include "build/variants/manifest.h"
+
+struct kiln_builder {
+    kiln_cache cache;
+    uint32_t threads;
+    kiln_wgpu *wgpu;
+    kiln_digest identity; /* of shaderkiln's own code and its GLSL compiler */
+
+    uv_mutex_t lock;
+    uv_cond_t landed;
+    KILN_LIST(struct kiln_flight *) flights; /* keys that some thread is fetching or compiling */
+    bool knows_wgpu;
+    kiln_digest wgpu_identity;
+};
+
+/* A hash of shaderkiln's sources and of the libraries linked into it, made when it is built. */
+extern const char kiln_tool_identity[];
+
+/* Call it before asking for keys of a target. Fails if that target's compiler is missing. */
+bool kiln_builder_prepare(kiln_builder *builder, kiln_target target, kiln_error *error);
+
+/* The request for a stage, without its text. */
+kiln_request kiln_request_for(const kiln_recipe *recipe, kiln_stage stage, const char *entry);
+kiln_digest kiln_request_key(const kiln_builder *builder, const kiln_request *request);
+
+typedef enum kiln_outcome {
+    KILN_FOUND,
+    KILN_COMPILED, /* with or without errors */
+    KILN_NO_COMPILER
+} kiln_outcome;
+
+/* Replaces `stored` with the request's artifact. Only successes enter the cache. `error` is set for
+ * KILN_NO_COMPILER, and must not be NULL. */
+kiln_outcome kiln_builder_obtain(kiln_builder *builder, const kiln_request *request,
+                                 kiln_digest key, kiln_buffer *stored, kiln_error *error);
+
+/* For kiln_expand_desc.builtin, with a builder as `user`. */
+bool kiln_builder_builtin(void *user, const kiln_recipe *recipe, kiln_stage stage,
+                          const char *version, const char *name, uint32_t *value);
+
+#endif

@@ -1,0 +1,24 @@
+/* What a finished build read, said and wrote, kept in the cache. While every file still has the
+ * same contents, the next build has nothing to do. Modification times play no part. */
+#ifndef KILN_BUILD_RECORD_H
+#define KILN_BUILD_RECORD_H
+
+#include "build/plan.h"
+
+/* Covers the manifest, where it is, and the compilers. */
+kiln_digest kiln_record_key(const kiln_builder *builder, const char *manifest,
+                            const kiln_buffer *text);
+
+/* Appends a diagnostic to those that a record will repeat. */
+void kiln_record_say(kiln_buffer *said, const kiln_diagnostic *diagnostic);
+
+void kiln_record_save(const kiln_plan *plan, kiln_digest key, const kiln_written *pack,
+                      const kiln_build_stats *stats, const kiln_buffer *said);
+
+/* If the file `pack` is up to date, repeats the diagnostics, fills `stats`, and adds the source
+ * files to `inputs`, with their names in `arena`. */
+bool kiln_record_replay(kiln_builder *builder, kiln_digest key, const char *pack,
+                        const kiln_reporter *reporter, kiln_build_stats *stats,
+                        kiln_strings *inputs, kiln_arena *arena);
+
+#endif

@@ -1,0 +1,47 @@
+/* GLSL to SPIR-V. Safe from several threads. */
+#ifndef KILN_BUILD_GLSL_H
+#define KILN_BUILD_GLSL_H
+
+#include "build/compile/artifact.h"
+
+void kiln_glsl_compile(const kiln_request *request, kiln_artifact *artifact);
+
+/* Whether the compiler defines a macro after the request's text, which is a #version line. */
+bool kiln_glsl_builtin(const kiln_request *request, const char *name, uint32_t *value);
+
+/* ---- glsl_log.c ---- */
+
+/* Adds the messages in a log of glslang's, without those that only follow from another. */
+void kiln_glsl_read_log(const char *log, const char *text, kiln_artifact *artifact);
+
+/* ---- declarations.c ---- */
+
+/* Marks the resources that are declared without a binding, and puts the variables in the order of
+ * their declarations. SPIR-V tells neither. */
+void kiln_glsl_read_declarations(const char *text, kiln_artifact *artifact);
+
+/* Replaces `out` with a text that declares the same but has no function bodies, and so is quick to
+ * compile and outlasts most edits. False if the bodies could bear on the declarations. */
+bool kiln_glsl_outline(const char *text, kiln_buffer *out);
+
+/* ---- spirv_reflect.c ---- */
+
+/* Lists what an unoptimised module declares. Inputs and outputs without a location are automatic.
+ */
+void kiln_spirv_reflect(kiln_stage stage, kiln_artifact *artifact);
+
+/* ---- spirv.c ---- */
+
+/* Gives automatic inputs and outputs a location to stand in until the real one is chosen. */
+void kiln_spirv_add_locations(kiln_artifact *artifact);
+
+/* Checks the final module, and fills in its roles and what became of each variable. With
+ * `renumber`, ids are numbered in order of appearance, so that equal code is equal bytes. */
+void kiln_spirv_finish(uint32_t vulkan_minor, bool renumber, kiln_artifact *artifact);
+
+#define KILN_SPIRV_HEADER_WORDS 5
+
+/* The name of the block that holds loose uniforms. Each stage has its own. */
+#define KILN_LOOSE_UNIFORMS "gl_DefaultUniformBlock"
+
+#endif

@@ -1,0 +1,140 @@
+#include <cstdlib>
+#include <cstring>
+#include <string>
+#include <vector>
+
+#include <glslang/Public/ResourceLimits.h>
+#include <glslang/Public/ShaderLang.h>
+#include <glslang/SPIRV/GlslangToSpv.h>
+#include <spirv-tools/optimizer.hpp>
+
+extern "C" {
+#include "build/compile/khronos.h"
+}
+
+namespace {
+
+constexpr int default_version = 450;
+constexpr auto rules = EShMessages(EShMsgSpvRules | EShMsgVulkanRules | EShMsgCascadingErrors);
+
+// In the order of kiln_stage.
+constexpr EShLanguage languages[KILN_STAGE_COUNT] = {
+    EShLangVertex, EShLangTessControl, EShLangTessEvaluation, EShLangGeometry, EShLangTask,
+    EShLangMesh,   EShLangFragment,    EShLangCompute,        EShLangRayGen,   EShLangIntersect,
+    EShLangAnyHit, EShLangClosestHit,  EShLangMiss,           EShLangCallable};
+
+// glslang keeps its tables of built-in functions until the process ends, since they take as long to
+// make as a dozen shaders take to compile.
+EShLanguage start(const kiln_request &request) {
+    static const bool started = glslang::InitializeProcess();
+    (void)started;
+    return languages[request.stage];
+}
+
+// Keeps a pointer into `request`.
+void configure(glslang::TShader &shader, const kiln_request &request) {
+    static const glslang::EShTargetClientVersion clients[] = {
+        glslang::EShTargetVulkan_1_0, glslang::EShTargetVulkan_1_1, glslang::EShTargetVulkan_1_2,
+        glslang::EShTargetVulkan_1_3};
+    static const glslang::EShTargetLanguageVersion targets[] = {
+        glslang::EShTargetSpv_1_0, glslang::EShTargetSpv_1_3, glslang::EShTargetSpv_1_5,
+        glslang::EShTargetSpv_1_6};
+    shader.setStrings(&request.text, 1);
+    shader.setEnvInput(glslang::EShSourceGlsl, shader.getStage(), glslang::EShClientVulkan, 100);
+    shader.setEnvClient(glslang::EShClientVulkan, clients[request.vulkan_minor]);
+    shader.setEnvTarget(glslang::EShTargetSpv, targets[request.vulkan_minor]);
+    if (*request.entry && strcmp(request.entry, "main") != 0) {
+        shader.setEntryPoint(request.entry);
+        shader.setSourceEntryPoint("main");
+    }
+    // This only lets declarations go without a slot. Slots are chosen later, across all variants.
+    if (request.auto_bind) {
+        shader.setEnvInputVulkanRulesRelaxed();
+        shader.setAutoMapBindings(true);
+        shader.setAutoMapLocations(true);
+    }
+}
+
+void replace(kiln_buffer *out, const void *data, size_t size) {
+    out->count = 0;
+    kiln_put(out, data, size);
+}
+
+void add_passes(spvtools::Optimizer &optimizer) {
+    optimizer.RegisterPass(spvtools::CreateStripDebugInfoPass()).RegisterPerformancePasses();
+}
+
+} // namespace
+
+const char *kiln_khronos_versions(void) {
+    static const std::string versions = [] {
+        const glslang::Version glslang = glslang::GetVersion();
+        return std::to_string(glslang.major) + "." + std::to_string(glslang.minor) + "." +
+               std::to_string(glslang.patch) + " " + spvSoftwareVersionDetailsString();
+    }();
+    return versions.c_str();
+}
+
+int kiln_vulkan_environment(uint32_t minor) {
+    const spv_target_env environments[] = {SPV_ENV_VULKAN_1_0, SPV_ENV_VULKAN_1_1,
+                                           SPV_ENV_VULKAN_1_2, SPV_ENV_VULKAN_1_3};
+    return environments[minor];
+}
+
+bool kiln_glslang_preprocess(const kiln_request *request, kiln_buffer *out, kiln_buffer *log) {
+    glslang::TShader shader(start(*request));
+    configure(shader, *request);
+    glslang::TShader::ForbidIncluder includer;
+    std::string text;
+    const bool good = shader.preprocess(GetDefaultResources(), default_version, ENoProfile, false,
+                                        false, rules, &text, includer);
+    kiln_put_text(log, shader.getInfoLog());
+    replace(out, text.data(), text.size());
+    return good;
+}
+
+bool kiln_glslang_compile(const kiln_request *request, kiln_buffer *out, kiln_buffer *log) {
+    glslang::TShader shader(start(*request));
+    configure(shader, *request);
+    bool good = shader.parse(GetDefaultResources(), default_version, false, rules);
+    kiln_put_text(log, shader.getInfoLog());
+    if (!good)
+        return false;
+    glslang::TProgram program;
+    program.addShader(&shader);
+    good = program.link(rules);
+    kiln_put_text(log, program.getInfoLog());
+    if (!good)
+        return false;
+
+    std::vector<uint32_t> words;
+    spv::SpvBuildLogger logger;
+    glslang::SpvOptions options;
+    options.disableOptimizer = true;
+    glslang::GlslangToSpv(*program.getIntermediate(shader.getStage()), words, &logger, &options);
+    const std::string said = logger.getAllMessages();
+    good = said.find("error: ") == std::string::npos &&
+           said.find("Missing functionality: ") == std::string::npos;
+    if (!good)
+        kiln_print(log, "ERROR: %s", said.c_str());
+    replace(out, words.data(), words.size() * sizeof(uint32_t));
+    return good;
+}
+
+bool kiln_spirv_optimize(uint32_t vulkan_minor, kiln_buffer *module, kiln_buffer *log) {
+    spvtools::Optimizer optimizer(
+        static_cast<spv_target_env>(kiln_vulkan_environment(vulkan_minor)));
+    optimizer.SetMessageConsumer(
+        [log](spv_message_level_t level, const char *, const spv_position_t &, const char *text) {
+            if (level <= SPV_MSG_ERROR)
+                kiln_print(log, "ERROR: %s\n", text);
+        });
+    add_passes(optimizer);
+    spvtools::OptimizerOptions options;
+    options.set_run_validator(false);
+    std::vector<uint32_t> words;
+    const bool good = optimizer.Run(reinterpret_cast<const uint32_t *>(module->items),
+                                    module->count / sizeof(uint32_t), &words, options);
+    replace(module, words.data(), words.size() * sizeof(uint32_t));
+    return good;
+}

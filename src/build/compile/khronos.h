@@ -1,0 +1,18 @@
+/* A C face for the parts of glslang and SPIRV-Tools that have none, or a slower one. */
+#ifndef KILN_BUILD_KHRONOS_H
+#define KILN_BUILD_KHRONOS_H
+
+#include "build/compile/artifact.h"
+
+const char *kiln_khronos_versions(void);
+
+/* An spv_target_env. Its header defines a variable, so only one C file can include that. */
+int kiln_vulkan_environment(uint32_t minor);
+
+/* These replace `out` with their result, and append what the tool said to `log`. */
+bool kiln_glslang_preprocess(const kiln_request *request, kiln_buffer *out, kiln_buffer *log);
+bool kiln_glslang_compile(const kiln_request *request, kiln_buffer *out, kiln_buffer *log);
+/* Keeps the ids of what it does not remove. */
+bool kiln_spirv_optimize(uint32_t vulkan_minor, kiln_buffer *module, kiln_buffer *log);
+
+#endif

@@ -1,0 +1,60 @@
+#include "build/compile/wgsl.h"
+
+void kiln_wgpu_missing(const char *why, kiln_error *error) {
+    kiln_error_set(error, KILN_ERROR_UNSUPPORTED,
+                   "WGSL cannot be validated, so it is not built: %s.\n"
+                   "  It needs wgpu-native 27, from https://github.com/gfx-rs/wgpu-native/releases "
+                   "or as conda-forge's wgpu-native and webgpu-headers.\n"
+                   "  Unpack it, then build shaderkiln with: make WGPU_DIR=that/folder",
+                   why);
+}
+
+/* Without numbers like "[5]", which count a module's items and so differ between variants. */
+static void put_line(kiln_buffer *out, const char *at) {
+    for (; *at && *at != '\n'; at++) {
+        const size_t digits = *at == '[' ? strspn(at + 1, "0123456789") : 0;
+        if (digits && at[digits + 1] == ']') {
+            kiln_put_text(out, "[...]");
+            at += digits + 1;
+        } else {
+            KILN_PUSH(*out, *at);
+        }
+    }
+}
+
+/* The log has a headline, a picture of the place under a line that ends "name:line:column", and
+ * notes that start with " = ", the last of them the most exact. */
+static void read_log(const char *log, kiln_artifact *artifact) {
+    const char *headline = strstr(log, " error: "), *call = strstr(log, "ShaderModule\n");
+    headline = headline ? headline + strlen(" error: ")
+               : call   ? call + strlen("ShaderModule\n")
+                        : log;
+    const char *place = strstr(headline, "\xe2\x94\x8c"), *note = NULL;
+    place = place ? strchr(place, ':') : NULL;
+    for (const char *at = headline; (at = strchr(at, '\n')); at++)
+        if (!strncmp(at + 1 + strspn(at + 1, " "), "= ", 2))
+            note = at + 3 + strspn(at + 1, " ");
+    kiln_buffer text = {0};
+    put_line(&text, headline + strspn(headline, " \n"));
+    if (note) {
+        kiln_put_text(&text, ": ");
+        put_line(&text, note);
+    }
+    kiln_artifact_say(artifact, KILN_SEVERITY_ERROR,
+                      place ? (uint32_t)strtoul(place + 1, NULL, 10) : 0, "%s", kiln_text(&text));
+    free(text.items);
+}
+
+bool kiln_wgsl_compile(kiln_wgpu *wgpu, const kiln_request *request, kiln_artifact *artifact,
+                       kiln_error *error) {
+    kiln_buffer log = {0};
+    const bool checked = kiln_wgpu_validate(wgpu, request, &log, error);
+    if (log.count) {
+        read_log(kiln_text(&log), artifact);
+    } else if (checked) {
+        kiln_wgsl_reflect(request, artifact);
+        kiln_put(&artifact->code, request->text, request->size);
+    }
+    free(log.items);
+    return checked;
+}

@@ -1,0 +1,200 @@
+/* One run over a stage, and the code between its directives. */
+#include "build/expand/expander.h"
+
+enum {
+    MAX_WORK = 8 << 20
+};
+
+void kiln_expander_fail(kiln_expander *self, kiln_node variants, const char *format, ...) {
+    variants = kiln_node_and(self->diagram, variants, self->alive);
+    if (variants == KILN_NEVER)
+        return;
+    self->alive = kiln_node_except(self->diagram, self->alive, variants);
+    va_list arguments;
+    va_start(arguments, format);
+    const char *message = kiln_arena_vprint(&self->arena, format, arguments);
+    va_end(arguments);
+    const kiln_diagnostic diagnostic = {
+        .file = self->file->source->name, .line = self->line, .message = message};
+    KILN_PUSH(self->problems, (kiln_problem){diagnostic, variants});
+}
+
+bool kiln_expander_spend(kiln_expander *self, size_t tokens) {
+    self->work -= (int64_t)tokens;
+    if (self->work < 0)
+        kiln_expander_fail(self, KILN_ALWAYS,
+                           "macros and includes grow past the limit of %d tokens a stage",
+                           MAX_WORK);
+    return self->alive != KILN_NEVER && !kiln_diagram_spent(self->diagram);
+}
+
+void kiln_expander_emit(kiln_expander *self, kiln_node set, kiln_token token) {
+    if (token.flags & KILN_LINE_START)
+        kiln_texts_add_line(self->texts, set, (kiln_origin){self->file->source->name, token.line});
+    /* GLSL can only start at main, so an entry point of another name trades names with it. */
+    kiln_hindsight *hindsight = self->hindsight;
+    if (token.symbol == self->entry) {
+        hindsight->changed |= !hindsight->swap_entry;
+        hindsight->swap_entry = true;
+        token.symbol = self->main;
+    } else if (token.symbol == self->main && hindsight->swap_entry) {
+        token.symbol = self->entry;
+    }
+    kiln_texts_add_symbol(self->texts, set, token.symbol);
+}
+
+static void notice_declaration(kiln_expander *self, const kiln_name *name, const kiln_token *token,
+                               bool has_before, bool has_after) {
+    const bool typed = has_before && token[-1].symbol->kind == KILN_WORD &&
+                       !kiln_is_among(token[-1].symbol, KILN_LEADING_WORDS);
+    if (!typed && !(has_after && kiln_is(token[1].symbol, "=")))
+        return;
+    const size_t known = self->hindsight->declared.count;
+    kiln_map_add(&self->hindsight->declared, kiln_symbol_key(name->symbol), 0);
+    self->hindsight->changed |= name->numbered && self->hindsight->declared.count > known;
+}
+
+/* A macro's name with all that could be its arguments, or those of what it expands to. */
+static size_t call_length(const kiln_token *tokens, size_t count) {
+    size_t length = 1;
+    for (uint32_t depth = 0; length < count && (depth || kiln_is(tokens[length].symbol, "("));
+         length++) {
+        depth += kiln_is(tokens[length].symbol, "(");
+        depth -= kiln_is(tokens[length].symbol, ")");
+    }
+    return length;
+}
+
+static void expand_call(kiln_expander *self, kiln_node set, const kiln_token *tokens,
+                        size_t count) {
+    kiln_token *call = memcpy(kiln_new(count, sizeof *call), tokens, count * sizeof *call);
+    if (call->flags & KILN_LINE_START)
+        kiln_texts_add_line(self->texts, set, (kiln_origin){self->file->source->name, call->line});
+    call->flags = 0;
+    self->line = call->line;
+    while (kiln_expand_next(self, &set, call, count, &self->expanded))
+        for (size_t i = 0; i < self->expanded.count; i++)
+            kiln_expander_emit(self, self->variants, self->expanded.items[i]);
+    free(call);
+}
+
+void kiln_expand_code(kiln_expander *self, kiln_node set, const kiln_token *tokens, size_t count) {
+    if (!kiln_expander_wants(self, set))
+        return;
+    for (size_t i = 0, length; i < count; i += length) {
+        const kiln_name *name =
+            tokens[i].symbol->kind == KILN_WORD ? kiln_name_find(self, tokens[i].symbol) : NULL;
+        if (name && name->is_value)
+            notice_declaration(self, name, &tokens[i], i > 0, i + 1 < count);
+        if (name && (name->definitions != KILN_NEVER || name->is_value || name->is_place)) {
+            length = call_length(tokens + i, count - i);
+            expand_call(self, set, tokens + i, length);
+        } else {
+            length = 1;
+            kiln_expander_emit(self, set, tokens[i]);
+        }
+    }
+}
+
+static void finish_run(kiln_expander *self) {
+    const kiln_expand_desc *desc = self->desc;
+    for (size_t i = 0; i < self->problems.count; i++) {
+        const kiln_problem *problem = &self->problems.items[i];
+        if (kiln_node_meets(self->diagram, problem->variants, desc->wanted))
+            kiln_problem_add(desc->problems, problem->diagnostic.file,
+                             (kiln_place){problem->diagnostic.line, 0}, problem->variants, "%s",
+                             problem->diagnostic.message);
+    }
+    for (uint32_t i = 0; desc->features_read && i < self->recipe->shader.feature_count; i++)
+        desc->features_read[i] |=
+            kiln_name_make(self, kiln_symbol_of(self->symbols, self->recipe->features[i].name))
+                ->read;
+}
+
+static void free_run(kiln_expander *self) {
+    free(self->macros.items);
+    free(self->names.items);
+    free(self->defined_values.items);
+    free(self->once_sets.items);
+    free(self->pending.items);
+    free(self->expanded.items);
+    free(self->problems.items);
+    kiln_map_free(&self->macro_index);
+    kiln_map_free(&self->name_index);
+    kiln_map_free(&self->once);
+    kiln_arena_free(&self->arena);
+}
+
+/* Always covers every reachable variant, so that a variant's text does not depend on which others
+ * are being built. Returns those that are still alive at the end. */
+static kiln_node run(const kiln_expand_desc *desc, kiln_hindsight *hindsight, kiln_texts *texts) {
+    kiln_recipe *recipe = desc->problems->recipe;
+    kiln_expander self = {.desc = desc,
+                          .recipe = recipe,
+                          .diagram = &recipe->space.diagram,
+                          .symbols = desc->sources->symbols,
+                          .hindsight = hindsight,
+                          .texts = texts,
+                          .alive = recipe->space.reachable,
+                          .work = MAX_WORK};
+    hindsight->changed = false;
+    const kiln_source *source =
+        kiln_source_open(desc->sources, desc->stage->path, hindsight->dialect);
+    if (source->status) {
+        kiln_problem_add(desc->problems, desc->manifest->path, desc->stage->place, KILN_NEVER,
+                         "cannot read %s: %s", source->path, uv_strerror(source->status));
+        return KILN_NEVER;
+    }
+    if (!texts->wgsl && strcmp(desc->stage->entry, "main") != 0) {
+        self.entry = kiln_symbol_of(self.symbols, desc->stage->entry);
+        self.main = kiln_symbol_of(self.symbols, "main");
+    }
+    self.diagram->budget = KILN_DIAGRAM_BUDGET;
+    kiln_names_start(&self);
+    kiln_expand_file(&self, KILN_ALWAYS, source);
+    const bool spent = kiln_diagram_spent(self.diagram);
+    self.diagram->budget = INT64_MAX;
+    if (spent)
+        kiln_problem_add(desc->problems, source->name, (kiln_place){0}, KILN_NEVER,
+                         "the conditions and macro calls here combine too many features to be "
+                         "worked out; split the shader");
+    else if (!hindsight->changed)
+        finish_run(&self);
+    hindsight->changed &= !spent;
+    free_run(&self);
+    return spent ? KILN_NEVER : self.alive;
+}
+
+static void refuse_texts(const kiln_expand_desc *desc) {
+    kiln_problem_add(desc->problems, desc->stage->path, (kiln_place){0}, KILN_NEVER,
+                     "the %s stage of '%s' has more than %d distinct texts; add rules, or turn "
+                     "features into uniforms or specialization constants",
+                     kiln_stage_name(desc->stage->stage), desc->problems->recipe->shader.name,
+                     KILN_MAX_TEXTS);
+}
+
+kiln_node kiln_expand(const kiln_expand_desc *desc, kiln_node covered, kiln_texts *texts) {
+    kiln_diagram *diagram = &desc->problems->recipe->space.diagram;
+    const bool wgsl = desc->problems->recipe->target == KILN_TARGET_WEBGPU;
+    kiln_hindsight hindsight = {.dialect = wgsl ? KILN_WGSL : KILN_GLSL};
+    kiln_node alive;
+    *texts = (kiln_texts){0};
+    do {
+        kiln_texts_free(texts);
+        *texts = (kiln_texts){.wgsl = wgsl};
+        alive = run(desc, &hindsight, texts);
+    } while (hindsight.changed);
+    kiln_map_free(&hindsight.declared);
+
+    if (!kiln_texts_divide(texts, diagram, kiln_node_and(diagram, alive, covered))) {
+        refuse_texts(desc);
+        texts->count = 0;
+        alive = KILN_NEVER;
+    }
+    const kiln_node failed =
+        kiln_node_except(diagram, desc->problems->recipe->space.reachable, alive);
+    texts->text_of = alive == KILN_NEVER
+                         ? KILN_NEVER
+                         : kiln_node_choose(diagram, failed, KILN_NEVER, texts->text_of);
+    return kiln_node_and(diagram, failed, desc->wanted);
+}

@@ -1,0 +1,28 @@
+/* The preprocessor, for GLSL and WGSL. It runs once for all the variants of a stage: a macro's
+ * definition is a function of the variant, and an #if divides a set of variants in two. */
+#ifndef KILN_BUILD_EXPAND_H
+#define KILN_BUILD_EXPAND_H
+
+#include "build/expand/sources.h"
+#include "build/expand/texts.h"
+#include "build/problems.h"
+
+typedef struct kiln_expand_desc {
+    const kiln_manifest *manifest;
+    const kiln_stage_source *stage;
+    kiln_sources *sources;
+    kiln_problems *problems; /* its recipe is the one expanded */
+    kiln_node wanted;        /* the variants whose errors matter */
+    bool *features_read;     /* by feature; set, never cleared; may be NULL */
+
+    /* Asks the compiler whether it defines a macro under a #version line, which may be "". */
+    bool (*builtin)(void *user, const kiln_recipe *recipe, kiln_stage stage, const char *version,
+                    const char *name, uint32_t *value);
+    void *user;
+} kiln_expand_desc;
+
+/* Expands, and finds the texts of the variants in `covered`. Returns the wanted variants that
+ * failed, which have no text. Release `texts` either way; they point into the sources. */
+kiln_node kiln_expand(const kiln_expand_desc *desc, kiln_node covered, kiln_texts *texts);
+
+#endif

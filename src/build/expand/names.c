@@ -1,0 +1,157 @@
+/* The macro table. */
+#include "build/expand/expander.h"
+
+#include <stdio.h>
+
+kiln_name *kiln_name_find(const kiln_expander *self, const kiln_symbol *symbol) {
+    const uint32_t at = kiln_map_get(&self->name_index, kiln_symbol_key(symbol));
+    return at == KILN_NONE ? NULL : self->names.items[at];
+}
+
+kiln_name *kiln_name_make(kiln_expander *self, const kiln_symbol *symbol) {
+    const uint32_t at = kiln_map_add(&self->name_index, kiln_symbol_key(symbol), self->names.count);
+    if (at == self->names.count) {
+        KILN_PUSH(self->names, kiln_arena_new(&self->arena, 1, sizeof(kiln_name)));
+        KILN_LAST(self->names)->symbol = symbol;
+    }
+    return self->names.items[at];
+}
+
+const kiln_symbol *kiln_number_symbol(kiln_expander *self, uint32_t number) {
+    char text[16];
+    snprintf(text, sizeof text, number > INT32_MAX ? "0x%x" : "%u", number);
+    return kiln_symbol_of(self->symbols, text);
+}
+
+uint32_t kiln_macro_add(kiln_expander *self, kiln_macro macro) {
+    kiln_buffer shape = {0};
+    kiln_put32(&shape, macro.parameters ? macro.parameter_count + 1 : 0);
+    for (uint32_t i = 0; macro.parameters && i < macro.parameter_count; i++)
+        kiln_put64(&shape, (uintptr_t)macro.parameters[i].symbol);
+    for (uint32_t i = 0; i < macro.body_count; i++)
+        kiln_put64(&shape, (uintptr_t)macro.body[i].symbol);
+    const uint32_t at =
+        kiln_map_add(&self->macro_index, kiln_buffer_digest(&shape), self->macros.count);
+    if (at == self->macros.count)
+        KILN_PUSH(self->macros, macro);
+    free(shape.items);
+    return at;
+}
+
+static uint32_t macro_of_text(kiln_expander *self, const char *text) {
+    kiln_tokens tokens = {0};
+    kiln_lex(self->symbols, text, strlen(text), self->hindsight->dialect, &tokens);
+    const kiln_token *body =
+        kiln_arena_copy(&self->arena, tokens.items, tokens.count * sizeof *tokens.items);
+    free(tokens.items);
+    return kiln_macro_add(self, (kiln_macro){.body = body, .body_count = (uint32_t)tokens.count});
+}
+
+void kiln_name_define(kiln_expander *self, kiln_name *name, kiln_node set, uint32_t macro) {
+    if (name->is_value && name->definitions == KILN_NEVER && macro)
+        KILN_PUSH(self->defined_values, name);
+    name->is_builtin = false;
+    name->definitions = kiln_node_choose(
+        self->diagram, set, kiln_node_constant(self->diagram, macro), name->definitions);
+}
+
+typedef struct question {
+    kiln_expander *self;
+    const char *name;
+} question;
+
+static kiln_node ask_compiler(void *user, kiln_diagram *diagram, uint32_t version) {
+    const question *asked = user;
+    kiln_expander *self = asked->self;
+    const kiln_expand_desc *desc = self->desc;
+    kiln_buffer line = {0};
+    kiln_spell(self->macros.items[version].body, self->macros.items[version].body_count, &line);
+    uint32_t value;
+    const bool defined = desc->builtin(desc->user, self->recipe, desc->stage->stage,
+                                       kiln_text(&line), asked->name, &value);
+    free(line.items);
+    return kiln_node_constant(
+        diagram, defined ? macro_of_text(self, kiln_number_symbol(self, value)->text) : 0);
+}
+
+static bool may_be_builtin(const kiln_expander *self, const kiln_symbol *symbol) {
+    return !self->texts->wgsl && (!strncmp(symbol->text, "GL_", 3) || kiln_is(symbol, "VULKAN") ||
+                                  kiln_is(symbol, "__VERSION__"));
+}
+
+kiln_name *kiln_name_consult(kiln_expander *self, const kiln_symbol *symbol) {
+    kiln_name *name = kiln_name_find(self, symbol);
+    if (!name) {
+        name = kiln_name_make(self, symbol);
+        name->is_builtin = may_be_builtin(self, symbol);
+        name->builtin_for = KILN_NONE;
+    }
+    if (name->is_builtin && name->builtin_for != self->version) {
+        name->builtin_for = self->version;
+        name->definitions = kiln_node_map(self->diagram, self->version, ask_compiler,
+                                          &(question){self, symbol->text});
+    }
+    name->read = true;
+    return name;
+}
+
+static void start_feature(kiln_expander *self, uint32_t index) {
+    const kiln_feature *feature = &self->recipe->features[index];
+    for (uint32_t i = 0; i < feature->value_count; i++) {
+        const char *text = feature->values ? feature->values[i] : i ? "1" : NULL;
+        kiln_node_push(self->diagram,
+                       kiln_node_constant(self->diagram, text ? macro_of_text(self, text) : 0));
+        const kiln_symbol *symbol = feature->values ? kiln_symbol_of(self->symbols, text) : NULL;
+        if (symbol && symbol->kind == KILN_WORD) {
+            kiln_name *value = kiln_name_make(self, symbol);
+            value->is_value = kiln_value_number(&self->recipe->space.numbers, text, &value->number);
+        }
+    }
+    kiln_name_make(self, kiln_symbol_of(self->symbols, feature->name))->definitions =
+        kiln_node_close(self->diagram, self->recipe->space.level_of[index]);
+}
+
+void kiln_names_start(kiln_expander *self) {
+    KILN_PUSH(self->macros, (kiln_macro){0});
+    kiln_name_make(self, kiln_symbol_of(self->symbols, "__LINE__"))->is_place = true;
+    kiln_name_make(self, kiln_symbol_of(self->symbols, "__FILE__"))->is_place = true;
+    for (uint32_t i = 0; i < self->recipe->shader.feature_count; i++)
+        start_feature(self, i);
+    for (uint32_t i = 0; i < self->recipe->define_count; i++) {
+        const kiln_define *define = &self->recipe->defines[i];
+        kiln_name_define(self, kiln_name_make(self, kiln_symbol_of(self->symbols, define->name)),
+                         KILN_ALWAYS, macro_of_text(self, define->value));
+    }
+}
+
+static bool share_a_feature(const kiln_shader *shader, const char *a, const char *b) {
+    for (const kiln_feature *feature = shader->features;
+         feature < shader->features + shader->feature_count; feature++) {
+        int found = 0;
+        for (uint32_t i = 0; feature->values && i < feature->value_count; i++)
+            found += !strcmp(feature->values[i], a) || !strcmp(feature->values[i], b);
+        if (found == 2)
+            return true;
+    }
+    return false;
+}
+
+/* Where the shader numbers only some of a feature's values, the others move far below or above, so
+ * that they equal none of its numbers and keep their order. */
+kiln_node kiln_value_stand_in(kiln_expander *self, const kiln_name *name) {
+    const uint32_t far = 1u << 30;
+    kiln_diagram *diagram = self->diagram;
+    kiln_node number = kiln_node_constant(diagram, name->number);
+    if (kiln_node_where(diagram, name->definitions, 0) == KILN_NEVER)
+        return number;
+    for (size_t i = 0; i < self->defined_values.count; i++) {
+        const kiln_name *other = self->defined_values.items[i];
+        if (!share_a_feature(&self->recipe->shader, name->symbol->text, other->symbol->text))
+            continue;
+        const uint32_t moved =
+            name->number < other->number ? name->number - far : name->number + far;
+        number = kiln_node_choose(diagram, kiln_node_truth(diagram, other->definitions),
+                                  kiln_node_constant(diagram, moved), number);
+    }
+    return number;
+}

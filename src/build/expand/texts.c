@@ -1,0 +1,206 @@
+#include "build/expand/texts.h"
+
+static kiln_chunk *chunk_for(kiln_texts *texts, kiln_node set) {
+    const uint32_t fresh = (uint32_t)texts->chunks.count;
+    const uint32_t at =
+        kiln_map_add(&texts->condition_index, kiln_number_key(set), texts->conditions.count);
+    if (at == texts->conditions.count) {
+        KILN_PUSH(texts->conditions, (kiln_condition){set, fresh, fresh});
+    } else {
+        kiln_condition *condition = &texts->conditions.items[at];
+        if (condition->last_chunk + 1 == fresh)
+            return &KILN_LAST(texts->chunks);
+        texts->chunks.items[condition->last_chunk].next = fresh;
+        condition->last_chunk = fresh;
+    }
+    KILN_PUSH(texts->chunks, (kiln_chunk){.next = KILN_NONE,
+                                          .first_head = (uint32_t)texts->heads.count,
+                                          .first_line = (uint32_t)texts->lines.count,
+                                          .first_byte = texts->bytes.count});
+    return &KILN_LAST(texts->chunks);
+}
+
+void kiln_texts_add_symbol(kiln_texts *texts, kiln_node set, const kiln_symbol *symbol) {
+    kiln_chunk *chunk = chunk_for(texts, set);
+    if (chunk->line_count) {
+        kiln_write_symbol(&texts->bytes, &chunk->end, symbol, texts->wgsl);
+        chunk->size = texts->bytes.count - chunk->first_byte;
+    } else {
+        KILN_PUSH(texts->heads, symbol);
+        chunk->head_count++;
+    }
+}
+
+void kiln_texts_add_line(kiln_texts *texts, kiln_node set, kiln_origin origin) {
+    kiln_chunk *chunk = chunk_for(texts, set);
+    KILN_PUSH(texts->lines, origin);
+    KILN_PUSH(texts->bytes, '\n');
+    chunk->line_count++;
+    chunk->size++;
+    chunk->end = (kiln_spacing){0};
+}
+
+/* A condition that the features chosen so far have not decided, and what is left of it. */
+typedef struct open_condition {
+    uint32_t condition;
+    kiln_node rest;
+} open_condition;
+
+typedef struct divider {
+    kiln_texts *texts;
+    kiln_diagram *diagram;
+    KILN_LIST(open_condition) open; /* a stack of lists, one for each feature chosen */
+    kiln_numbers held;
+    kiln_map states;
+    bool too_many;
+} divider;
+
+static kiln_node divide(divider *self, size_t first, kiln_node wanted, kiln_digest held);
+
+/* Moves a condition to the list being built, to those that hold, or nowhere. The digest of those
+ * that hold is a sum, so their order does not matter. */
+static void sort_condition(divider *self, open_condition item, kiln_digest *held) {
+    if (item.rest == KILN_ALWAYS) {
+        const kiln_digest own = kiln_hash128(&item.condition, sizeof item.condition);
+        *held = (kiln_digest){held->low + own.low, held->high + own.high};
+        KILN_PUSH(self->held, item.condition);
+    } else if (item.rest != KILN_NEVER) {
+        KILN_PUSH(self->open, item);
+    }
+}
+
+/* Features above `level` that no open condition reads may have any value that is wanted. */
+static kiln_node forget_above(kiln_diagram *diagram, kiln_node set, uint32_t level) {
+    for (uint32_t top; (top = kiln_node_level(diagram, set)) < level;) {
+        kiln_node any = KILN_NEVER;
+        for (uint32_t value = 0; value < diagram->widths[top]; value++)
+            any = kiln_node_or(diagram, any, kiln_node_child(diagram, set, top, value));
+        set = any;
+    }
+    return set;
+}
+
+static kiln_node split(divider *self, size_t first, uint32_t level, kiln_node wanted,
+                       kiln_digest held) {
+    kiln_diagram *diagram = self->diagram;
+    const size_t end = self->open.count, held_count = self->held.count;
+    for (uint32_t value = 0; value < diagram->widths[level]; value++) {
+        const kiln_node still_wanted = kiln_node_child(diagram, wanted, level, value);
+        kiln_digest now_held = held;
+        for (size_t i = first; i < end && still_wanted != KILN_NEVER; i++) {
+            open_condition item = self->open.items[i];
+            item.rest = kiln_node_child(diagram, item.rest, level, value);
+            sort_condition(self, item, &now_held);
+        }
+        kiln_node_push(diagram, divide(self, end, still_wanted, now_held));
+        self->open.count = end;
+        self->held.count = held_count;
+    }
+    return kiln_node_close(diagram, level);
+}
+
+static kiln_node add_text(divider *self) {
+    kiln_texts *texts = self->texts;
+    for (size_t i = 0; i < self->held.count; i++)
+        KILN_PUSH(texts->held, self->held.items[i]);
+    KILN_PUSH(texts->held_ends, (uint32_t)texts->held.count);
+    return kiln_node_constant(self->diagram, ++texts->count);
+}
+
+static kiln_node divide(divider *self, size_t first, kiln_node wanted, kiln_digest held) {
+    kiln_diagram *diagram = self->diagram;
+    self->too_many |=
+        self->texts->count > KILN_MAX_TEXTS || self->states.count > 4 * KILN_MAX_TEXTS;
+    if (wanted == KILN_NEVER || self->too_many)
+        return KILN_NEVER;
+    const size_t count = self->open.count - first;
+    uint32_t level = diagram->level_count;
+    for (size_t i = first; i < self->open.count; i++)
+        if (kiln_node_level(diagram, self->open.items[i].rest) < level)
+            level = kiln_node_level(diagram, self->open.items[i].rest);
+    wanted = count ? forget_above(diagram, wanted, level) : KILN_ALWAYS;
+
+    const kiln_digest state[] = {
+        held, kiln_hash128(self->open.items + first, count * sizeof(open_condition)), {wanted, 0}};
+    const kiln_digest key = kiln_hash128(state, sizeof state);
+    const kiln_node known = kiln_map_get(&self->states, key);
+    if (known != KILN_NONE)
+        return known;
+    const kiln_node result = count ? split(self, first, level, wanted, held) : add_text(self);
+    return kiln_map_add(&self->states, key, result);
+}
+
+bool kiln_texts_divide(kiln_texts *texts, kiln_diagram *diagram, kiln_node wanted) {
+    divider self = {.texts = texts, .diagram = diagram};
+    kiln_digest held = {0};
+    KILN_ROOM(self.open, texts->conditions.count);
+    for (uint32_t i = 0; i < texts->conditions.count; i++)
+        sort_condition(&self, (open_condition){i, texts->conditions.items[i].set}, &held);
+    texts->text_of = divide(&self, 0, wanted, held);
+    free(self.open.items);
+    free(self.held.items);
+    kiln_map_free(&self.states);
+    return !self.too_many && texts->count <= KILN_MAX_TEXTS;
+}
+
+/* A flag for each chunk: whether the text has it. The caller frees it. */
+static char *chunks_of(const kiln_texts *texts, uint32_t text) {
+    char *present = kiln_new(texts->chunks.count + 1, 1);
+    for (uint32_t i = text ? texts->held_ends.items[text - 1] : 0; i < texts->held_ends.items[text];
+         i++)
+        for (uint32_t chunk = texts->conditions.items[texts->held.items[i]].first_chunk;
+             chunk != KILN_NONE; chunk = texts->chunks.items[chunk].next)
+            present[chunk] = 1;
+    return present;
+}
+
+static const kiln_chunk *next_chunk(const kiln_texts *texts, const char *present,
+                                    const kiln_chunk *after) {
+    const size_t from = after ? (size_t)(after - texts->chunks.items) + 1 : 0;
+    const char *found = memchr(present + from, 1, texts->chunks.count - from);
+    return found ? texts->chunks.items + (found - present) : NULL;
+}
+
+void kiln_texts_write(const kiln_texts *texts, uint32_t text, kiln_buffer *out) {
+    char *present = chunks_of(texts, text);
+    kiln_spacing state = {0};
+    size_t skip = 1; /* a line is stored after its break, and #version must come first */
+    out->count = 0;
+    for (const kiln_chunk *chunk = NULL; (chunk = next_chunk(texts, present, chunk));) {
+        for (uint32_t i = 0; i < chunk->head_count; i++)
+            kiln_write_symbol(out, &state, texts->heads.items[chunk->first_head + i], texts->wgsl);
+        if (chunk->line_count) {
+            kiln_put(out, texts->bytes.items + chunk->first_byte + skip, chunk->size - skip);
+            state = chunk->end;
+            skip = 0;
+        }
+    }
+    KILN_PUSH(*out, '\n');
+    kiln_text(out);
+    free(present);
+}
+
+kiln_origin kiln_texts_origin(const kiln_texts *texts, uint32_t text, uint32_t line) {
+    char *present = chunks_of(texts, text);
+    kiln_origin origin = {0};
+    /* A line past the end, where a compiler puts an unexpected end of file, counts as the last. */
+    for (const kiln_chunk *chunk = NULL; line && (chunk = next_chunk(texts, present, chunk));) {
+        const uint32_t passed = line < chunk->line_count ? line : chunk->line_count;
+        if (passed)
+            origin = texts->lines.items[chunk->first_line + passed - 1];
+        line -= passed;
+    }
+    free(present);
+    return origin;
+}
+
+void kiln_texts_free(kiln_texts *texts) {
+    free(texts->chunks.items);
+    free(texts->conditions.items);
+    free(texts->heads.items);
+    free(texts->lines.items);
+    free(texts->bytes.items);
+    free(texts->held.items);
+    free(texts->held_ends.items);
+    kiln_map_free(&texts->condition_index);
+}

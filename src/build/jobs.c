@@ -1,0 +1,201 @@
+#include "build/plan.h"
+
+#include "build/base/parallel.h"
+#include "build/compile/glsl.h"
+
+typedef struct runner {
+    kiln_plan *plan;
+    kiln_buffer *texts, *stored; /* for each thread */
+    uint64_t *order;             /* job numbers below their texts' sizes */
+    atomic_size_t done;
+} runner;
+
+static void find_key(void *user, size_t index, uint32_t worker) {
+    const runner *self = user;
+    kiln_unit *unit = &self->plan->units.items[index];
+    const kiln_request request = kiln_unit_request(self->plan, unit, &self->texts[worker]);
+    unit->key = kiln_request_key(self->plan->builder, &request);
+    unit->size = (uint32_t)request.size;
+}
+
+static void group_units(kiln_plan *plan) {
+    kiln_map keys = {0};
+    for (uint32_t i = 0; i < plan->units.count; i++) {
+        kiln_unit *unit = &plan->units.items[i];
+        unit->job = kiln_map_add(&keys, unit->key, plan->jobs.count);
+        if (unit->job == plan->jobs.count)
+            KILN_PUSH(plan->jobs, (kiln_job){.unit = i});
+        else if (unit->wanted)
+            plan->jobs.items[unit->job].unit = i;
+    }
+    kiln_map_free(&keys);
+}
+
+/* With the plan's lock held. */
+static const kiln_use *intern_use(kiln_plan *plan, const kiln_declared *declared) {
+    const kiln_variable *variable = &declared->variable;
+    const kiln_digest parts[] = {kiln_string_key(variable->name),
+                                 kiln_string_key(variable->type),
+                                 kiln_string_key(declared->signature),
+                                 {(uint64_t)variable->kind << 32 | variable->set,
+                                  (uint64_t)variable->slot << 32 | variable->count},
+                                 {variable->component, declared->flags}};
+    const uint32_t at =
+        kiln_map_add(&plan->use_index, kiln_hash128(parts, sizeof parts), plan->uses.count);
+    if (at == plan->uses.count) {
+        const kiln_use use = {kiln_arena_string(&plan->arena, variable->name),
+                              kiln_arena_string(&plan->arena, variable->type),
+                              kiln_arena_string(&plan->arena, declared->signature),
+                              variable->kind,
+                              variable->set,
+                              variable->slot,
+                              variable->component,
+                              variable->count,
+                              declared->flags};
+        KILN_PUSH(plan->uses, kiln_arena_copy(&plan->arena, &use, sizeof use));
+    }
+    return plan->uses.items[at];
+}
+
+static void keep(kiln_plan *plan, kiln_job *job, const kiln_buffer *stored) {
+    const bool wanted = plan->units.items[job->unit].wanted;
+    kiln_artifact artifact;
+    kiln_artifact_read(stored, &artifact);
+    job->failed = artifact.failed;
+    job->message_count = wanted ? (uint32_t)artifact.messages.count : 0;
+    job->use_count = (uint32_t)artifact.variables.count;
+    uv_mutex_lock(&plan->lock);
+    kiln_message *messages = kiln_arena_new(&plan->arena, job->message_count, sizeof *messages);
+    for (uint32_t i = 0; i < job->message_count; i++) {
+        messages[i] = artifact.messages.items[i];
+        messages[i].text = kiln_arena_string(&plan->arena, messages[i].text);
+    }
+    job->messages = messages;
+    job->uses = kiln_arena_new(&plan->arena, job->use_count, sizeof *job->uses);
+    for (uint32_t i = 0; i < job->use_count; i++)
+        job->uses[i] = intern_use(plan, &artifact.variables.items[i]);
+    uv_mutex_unlock(&plan->lock);
+    if (wanted && !job->failed)
+        job->artifact = kiln_shelf_put(&plan->shelf, stored);
+    kiln_artifact_free(&artifact);
+}
+
+static bool obtain(kiln_plan *plan, const kiln_request *request, kiln_digest key, bool wanted,
+                   kiln_buffer *stored) {
+    kiln_error error;
+    const kiln_outcome outcome = kiln_builder_obtain(plan->builder, request, key, stored, &error);
+    plan->compiled += outcome == KILN_COMPILED;
+    plan->cache_hits += outcome == KILN_FOUND && wanted;
+    if (outcome == KILN_NO_COMPILER)
+        kiln_plan_stop(plan, &error);
+    return outcome != KILN_NO_COMPILER;
+}
+
+/* Learns what a text declares for less than it takes to compile it. */
+static bool obtain_declarations(kiln_plan *plan, kiln_request request, kiln_digest key,
+                                kiln_buffer *stored) {
+    if (kiln_cache_get(&plan->builder->cache, key, stored))
+        return true;
+    kiln_buffer outline = {0};
+    bool good = kiln_glsl_outline(request.text, &outline);
+    request.text = outline.items;
+    request.size = outline.count;
+    request.optimize = false;
+    good = good &&
+           obtain(plan, &request, kiln_request_key(plan->builder, &request), false, stored) &&
+           !kiln_artifact_failed(stored);
+    free(outline.items);
+    return good;
+}
+
+static void report_progress(kiln_plan *plan, size_t done) {
+    const kiln_build_desc *desc = plan->desc;
+    if (desc->progress && !desc->progress(desc->progress_user, done, plan->jobs.count))
+        kiln_plan_stop(plan, &(kiln_error){KILN_ERROR_CANCELLED, "the build was cancelled"});
+}
+
+static void run_job(void *user, size_t index, uint32_t worker) {
+    runner *self = user;
+    kiln_plan *plan = self->plan;
+    if (plan->stopped)
+        return;
+    kiln_job *job = &plan->jobs.items[(uint32_t)self->order[index]];
+    const kiln_unit *unit = &plan->units.items[job->unit];
+    kiln_buffer *stored = &self->stored[worker];
+    const kiln_request request = kiln_unit_request(plan, unit, &self->texts[worker]);
+    if ((!unit->wanted && obtain_declarations(plan, request, unit->key, stored)) ||
+        obtain(plan, &request, unit->key, unit->wanted, stored))
+        keep(plan, job, stored);
+    const size_t done = ++self->done;
+    if (worker == 0 && done < plan->jobs.count)
+        report_progress(plan, done);
+}
+
+static int compare_descending(const void *a, const void *b) {
+    return KILN_ORDER(*(const uint64_t *)b, *(const uint64_t *)a);
+}
+
+void kiln_jobs_run(kiln_plan *plan) {
+    const uint32_t threads = plan->builder->threads;
+    runner self = {.plan = plan,
+                   .texts = kiln_new(threads, sizeof(kiln_buffer)),
+                   .stored = kiln_new(threads, sizeof(kiln_buffer))};
+    kiln_parallel(threads, plan->units.count, 256, find_key, &self);
+    group_units(plan);
+    /* The longest first, so that no thread is left with a long one at the end. */
+    self.order = kiln_new(plan->jobs.count, sizeof *self.order);
+    for (uint32_t i = 0; i < plan->jobs.count; i++)
+        self.order[i] = (uint64_t)plan->units.items[plan->jobs.items[i].unit].size << 32 | i;
+    qsort(self.order, plan->jobs.count, sizeof *self.order, compare_descending);
+    report_progress(plan, 0);
+    kiln_parallel(threads, plan->jobs.count, 1, run_job, &self);
+    if (!plan->stopped)
+        report_progress(plan, plan->jobs.count);
+    for (uint32_t i = 0; i < threads; i++) {
+        free(self.texts[i].items);
+        free(self.stored[i].items);
+    }
+    free(self.texts);
+    free(self.stored);
+    free(self.order);
+}
+
+static void collect_stage(const kiln_plan *plan, kiln_shader_plan *shader, kiln_stage_plan *stage) {
+    kiln_diagram *diagram = &shader->recipe->space.diagram;
+    kiln_problems *problems = &shader->problems;
+    kiln_numbers texts_of[KILN_MAX_PROBLEMS * 2] = {0}, failed = {0};
+    for (uint32_t text = 0; text < stage->texts.count; text++) {
+        const kiln_job *job = kiln_stage_job(plan, stage, text);
+        const bool wanted = plan->units.items[stage->first_unit + text].wanted;
+        if (job->failed)
+            KILN_PUSH(failed, text);
+        for (uint32_t i = 0; wanted && i < job->message_count; i++) {
+            const kiln_message *message = &job->messages[i];
+            const kiln_origin origin = kiln_texts_origin(&stage->texts, text, message->line);
+            const kiln_problem *problem = kiln_problem_find(
+                problems, &(kiln_diagnostic){message->severity,
+                                             origin.file ? origin.file : stage->source->path,
+                                             origin.line, 0, message->text, ""});
+            if (problem)
+                KILN_PUSH(texts_of[problem - problems->list.items], text);
+        }
+    }
+    const kiln_node expanded = kiln_node_truth(diagram, stage->texts.text_of);
+    const kiln_node broken = kiln_stage_variants(shader, stage, &failed);
+    stage->compiled = kiln_node_except(diagram, expanded, broken);
+    shader->failed =
+        kiln_node_or(diagram, shader->failed, kiln_node_and(diagram, broken, shader->wanted));
+    for (size_t i = 0; i < KILN_COUNT_OF(texts_of); i++) {
+        if (texts_of[i].count)
+            problems->list.items[i].variants =
+                kiln_node_or(diagram, problems->list.items[i].variants,
+                             kiln_stage_variants(shader, stage, &texts_of[i]));
+        free(texts_of[i].items);
+    }
+    free(failed.items);
+}
+
+void kiln_jobs_collect(const kiln_plan *plan, kiln_shader_plan *shader) {
+    for (uint32_t i = 0; i < shader->recipe->stage_count; i++)
+        collect_stage(plan, shader, &shader->stages[i]);
+}

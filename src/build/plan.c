@@ -1,0 +1,157 @@
+#include "build/plan.h"
+
+#include "build/base/parallel.h"
+#include "pack/variant.h"
+
+void kiln_plan_init(kiln_plan *plan, kiln_builder *builder, const kiln_build_desc *desc,
+                    kiln_manifest *manifest) {
+    *plan = (kiln_plan){.builder = builder, .desc = desc, .manifest = manifest};
+    kiln_sources_init(&plan->sources, &manifest->symbols);
+    kiln_shelf_init(&plan->shelf);
+    uv_mutex_init(&plan->lock);
+}
+
+static void free_stage(kiln_stage_plan *stage) {
+    kiln_texts_free(&stage->texts);
+    for (size_t i = 0; i < stage->presences.count; i++)
+        free(stage->presences.items[i].texts.items);
+    free(stage->presences.items);
+    kiln_map_free(&stage->presence_index);
+}
+
+void kiln_plan_free(kiln_plan *plan) {
+    for (size_t i = 0; i < plan->shaders.count; i++) {
+        kiln_shader_plan *shader = &plan->shaders.items[i];
+        for (uint32_t s = 0; s < shader->recipe->stage_count; s++)
+            free_stage(&shader->stages[s]);
+        kiln_problems_free(&shader->problems);
+    }
+    free(plan->shaders.items);
+    free(plan->units.items);
+    free(plan->jobs.items);
+    free(plan->uses.items);
+    kiln_map_free(&plan->use_index);
+    kiln_arena_free(&plan->arena);
+    kiln_sources_free(&plan->sources);
+    kiln_shelf_free(&plan->shelf);
+    uv_mutex_destroy(&plan->lock);
+}
+
+void kiln_plan_stop(kiln_plan *plan, const kiln_error *why) {
+    uv_mutex_lock(&plan->lock);
+    if (!plan->stop.code)
+        plan->stop = *why;
+    plan->stopped = true;
+    uv_mutex_unlock(&plan->lock);
+}
+
+void kiln_plan_add(kiln_plan *plan, kiln_recipe *recipe, kiln_node wanted) {
+    kiln_error error;
+    if (!kiln_builder_prepare(plan->builder, recipe->target, &error))
+        kiln_plan_stop(plan, &error);
+    if (recipe->space.key_bits > KILN_VARIANT_BITS) {
+        kiln_error_set(&error, KILN_ERROR_MANIFEST,
+                       "%s:%u: the features of '%s' take %u bits, and a pack allows %d",
+                       plan->manifest->path, recipe->place.line, recipe->shader.name,
+                       recipe->space.key_bits, KILN_VARIANT_BITS);
+        kiln_plan_stop(plan, &error);
+    }
+    kiln_stage_plan *stages = kiln_arena_new(&plan->arena, recipe->stage_count, sizeof *stages);
+    KILN_PUSH(plan->shaders,
+              (kiln_shader_plan){
+                  .recipe = recipe, .wanted = wanted, .stages = stages, .problems.recipe = recipe});
+}
+
+static void warn_of_unread(const kiln_plan *plan, kiln_shader_plan *shader, const bool *read) {
+    const kiln_recipe *recipe = shader->recipe;
+    for (uint32_t i = 0; i < recipe->shader.feature_count; i++) {
+        if (read[i])
+            continue;
+        const kiln_place place = recipe->feature_places[i];
+        const char *message = kiln_arena_print(&shader->problems.arena, "no stage of '%s' reads %s",
+                                               recipe->shader.name, recipe->features[i].name);
+        kiln_problem_find(&shader->problems,
+                          &(kiln_diagnostic){KILN_SEVERITY_WARNING, plan->manifest->path,
+                                             place.line, place.column, message, ""});
+    }
+}
+
+static void expand_shader(void *user, size_t index, uint32_t worker) {
+    (void)worker;
+    kiln_plan *plan = user;
+    kiln_shader_plan *shader = &plan->shaders.items[index];
+    kiln_recipe *recipe = shader->recipe;
+    kiln_expand_desc desc = {.manifest = plan->manifest,
+                             .sources = &plan->sources,
+                             .problems = &shader->problems,
+                             .wanted = shader->wanted,
+                             .features_read = kiln_new(recipe->shader.feature_count, sizeof(bool)),
+                             .builtin = kiln_builder_builtin,
+                             .user = plan->builder};
+    /* An automatic slot depends on what every variant declares. */
+    const bool automatic = kiln_request_for(recipe, 0, "").auto_bind;
+    for (uint32_t i = 0; i < recipe->stage_count; i++) {
+        desc.stage = shader->stages[i].source = &recipe->stages[i];
+        const kiln_node failed = kiln_expand(
+            &desc, automatic ? recipe->space.reachable : shader->wanted, &shader->stages[i].texts);
+        shader->failed = kiln_node_or(&recipe->space.diagram, shader->failed, failed);
+    }
+    if (shader->failed == KILN_NEVER && shader->wanted == recipe->space.reachable)
+        warn_of_unread(plan, shader, desc.features_read);
+    free(desc.features_read);
+}
+
+static kiln_node mark_wanted(void *user, kiln_diagram *diagram, uint32_t text) {
+    (void)diagram;
+    kiln_unit *units = user;
+    if (text)
+        units[text - 1].wanted = true;
+    return KILN_NEVER;
+}
+
+static void add_units(kiln_plan *plan, uint32_t shader_index, uint32_t stage_index) {
+    kiln_shader_plan *shader = &plan->shaders.items[shader_index];
+    kiln_stage_plan *stage = &shader->stages[stage_index];
+    kiln_diagram *diagram = &shader->recipe->space.diagram;
+    const bool all = shader->wanted == shader->recipe->space.reachable;
+    stage->first_unit = (uint32_t)plan->units.count;
+    for (uint32_t text = 0; text < stage->texts.count; text++)
+        KILN_PUSH(
+            plan->units,
+            (kiln_unit){.shader = shader_index, .stage = stage_index, .text = text, .wanted = all});
+    if (!all && stage->texts.count)
+        kiln_node_map(diagram,
+                      kiln_node_choose(diagram, shader->wanted, stage->texts.text_of, KILN_NEVER),
+                      mark_wanted, plan->units.items + stage->first_unit);
+}
+
+void kiln_plan_expand(kiln_plan *plan) {
+    kiln_parallel(plan->builder->threads, plan->shaders.count, 2, expand_shader, plan);
+    for (uint32_t shader = 0; shader < plan->shaders.count; shader++)
+        for (uint32_t stage = 0; stage < plan->shaders.items[shader].recipe->stage_count; stage++)
+            add_units(plan, shader, stage);
+}
+
+kiln_request kiln_unit_request(const kiln_plan *plan, const kiln_unit *unit, kiln_buffer *text) {
+    const kiln_shader_plan *shader = &plan->shaders.items[unit->shader];
+    const kiln_stage_plan *stage = &shader->stages[unit->stage];
+    kiln_request request =
+        kiln_request_for(shader->recipe, stage->source->stage, stage->source->entry);
+    kiln_texts_write(&stage->texts, unit->text, text);
+    request.text = text->items;
+    request.size = text->count;
+    return request;
+}
+
+kiln_node kiln_stage_variants(kiln_shader_plan *shader, const kiln_stage_plan *stage,
+                              const kiln_numbers *texts) {
+    if (!texts->count)
+        return KILN_NEVER;
+    uint32_t *chosen = kiln_new((size_t)stage->texts.count + 1, sizeof *chosen);
+    for (size_t i = 0; i < texts->count; i++)
+        chosen[texts->items[i] + 1] = 1;
+    const kiln_node set =
+        kiln_node_relabel(&shader->recipe->space.diagram, stage->texts.text_of, chosen);
+    free(chosen);
+    return set;
+}

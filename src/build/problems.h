@@ -1,0 +1,39 @@
+/* What is wrong with one shader, and for which of its variants. */
+#ifndef KILN_BUILD_PROBLEMS_H
+#define KILN_BUILD_PROBLEMS_H
+
+#include "build/variants/manifest.h"
+
+enum {
+    KILN_MAX_PROBLEMS = 50 /* errors for each shader, and as many warnings */
+};
+
+typedef struct kiln_problem {
+    kiln_diagnostic diagnostic; /* without notes until it is explained */
+    kiln_node variants;         /* KILN_NEVER if it is not a matter of variants */
+} kiln_problem;
+
+/* Start it zeroed but for the recipe. */
+typedef struct kiln_problems {
+    kiln_recipe *recipe;
+    KILN_LIST(kiln_problem) list;
+    kiln_map index;
+    kiln_arena arena;
+    uint32_t counts[2]; /* by severity, with those past the limit */
+} kiln_problems;
+
+/* The problem with this place and message, added if it is new. NULL if it is past the limit. The
+ * pointer lasts until the next call. */
+kiln_problem *kiln_problem_find(kiln_problems *problems, const kiln_diagnostic *diagnostic);
+
+/* Adds variants to an error. */
+void kiln_problem_add(kiln_problems *problems, const char *file, kiln_place place,
+                      kiln_node variants, const char *format, ...) KILN_PRINTF(5, 6);
+
+/* Reports the problems of several shaders, each distinct one once, with notes on its variants. */
+void kiln_problems_report(kiln_problems *const *shaders, size_t count, const char *manifest,
+                          const kiln_reporter *reporter, kiln_error *error);
+
+void kiln_problems_free(kiln_problems *problems);
+
+#endif

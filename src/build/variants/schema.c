@@ -1,0 +1,374 @@
+/* The manifest's keys: from the YAML tree to recipes. */
+#include "build/base/files.h"
+#include "build/variants/document.h"
+#include "core/suggest.h"
+#include "pack/variant.h"
+
+/* A shader may repeat any setting of the manifest's. */
+enum {
+    TARGETS,
+    OPTIMIZE,
+    AUTO_BIND,
+    VULKAN_VERSION,
+    INCLUDE,
+    DEFINES,
+    SETTING_COUNT,
+    SHADERS = SETTING_COUNT,
+    STAGES = SETTING_COUNT,
+    FEATURES,
+    RULES
+};
+#define SETTING_KEYS "targets", "optimize", "auto_bind", "vulkan_version", "include", "defines"
+
+typedef struct reader {
+    kiln_document document;
+    kiln_manifest *manifest;
+    kiln_arena *arena;
+    const char *folder;
+    KILN_LIST(kiln_rule) rules;
+} reader;
+
+static bool read_choice(reader *self, const yaml_node_t *node, const char *what,
+                        const char *const *choices, uint32_t count, uint32_t *index) {
+    const char *text;
+    kiln_error error;
+    return kiln_document_text(&self->document, node, what, &text) &&
+           (kiln_find_name(choices, count, text, what, index, &error) ||
+            KILN_REJECT(self->manifest, kiln_node_place(node), "%s", error.message));
+}
+
+static bool read_flag(reader *self, const yaml_node_t *node, const char *what, bool *flag) {
+    static const char *const words[] = {"true",  "false", "True", "False", "TRUE",
+                                        "FALSE", "yes",   "no",   "on",    "off"};
+    const char *text;
+    uint32_t index;
+    if (!node)
+        return true;
+    if (!kiln_document_text(&self->document, node, what, &text))
+        return false;
+    if (!kiln_find_name(words, KILN_COUNT_OF(words), text, what, &index, NULL))
+        return KILN_REJECT(self->manifest, kiln_node_place(node),
+                           "%s must be true or false, not '%s'", what, text);
+    *flag = index % 2 == 0;
+    return true;
+}
+
+static bool check_macro_name(reader *self, const kiln_item *item, const char *what) {
+    const kiln_symbol *symbol = kiln_symbol_of(&self->manifest->symbols, item->key);
+    bool plain = symbol && symbol->kind == KILN_WORD && symbol->length <= KILN_MAX_NAME;
+    for (const char *at = item->key; *at; at++)
+        plain &= (unsigned char)*at < 128;
+    if (!plain)
+        return KILN_REJECT(self->manifest, item->place,
+                           "'%s' cannot name a %s: use ASCII letters, digits and '_'", item->key,
+                           what);
+    return !kiln_is_reserved(symbol) ||
+           KILN_REJECT(self->manifest, item->place, "'%s' is reserved, so it cannot name a %s",
+                       item->key, what);
+}
+
+static bool read_targets(reader *self, const yaml_node_t *node, uint32_t *targets) {
+    kiln_items list;
+    if (!kiln_document_list(&self->document, node, "'targets'", &list))
+        return false;
+    if (!list.count)
+        return KILN_REJECT(self->manifest, kiln_node_place(node), "'targets' is empty");
+    *targets = 0;
+    for (const kiln_item *item = list.items; item < list.items + list.count; item++) {
+        const char *name;
+        kiln_target target;
+        kiln_error error;
+        if (!kiln_document_text(&self->document, item->value, "a target", &name))
+            return false;
+        if (!kiln_target_parse(name, &target, &error))
+            return KILN_REJECT(self->manifest, item->place, "%s", error.message);
+        if (target == KILN_TARGET_GLES)
+            return KILN_REJECT(self->manifest, item->place, "this version cannot build for gles");
+        if (*targets >> target & 1)
+            return KILN_REJECT(self->manifest, item->place, "duplicate target '%s'", name);
+        *targets |= 1u << target;
+    }
+    return true;
+}
+
+/* The shader's own folders are searched before the manifest's. */
+static bool read_includes(reader *self, const yaml_node_t *node, kiln_recipe *recipe) {
+    kiln_items list;
+    if (!kiln_document_list(&self->document, node, "'include'", &list))
+        return false;
+    const char **folders =
+        kiln_arena_new(self->arena, (size_t)list.count + recipe->include_count, sizeof *folders);
+    for (uint32_t i = 0; i < list.count; i++) {
+        const char *name;
+        if (!kiln_document_text(&self->document, list.items[i].value, "an include folder", &name))
+            return false;
+        const bool closed = strchr("/\\", name[strlen(name) - 1]);
+        folders[i] = kiln_path_join(self->arena, self->folder,
+                                    closed ? name : kiln_arena_print(self->arena, "%s/", name));
+    }
+    for (uint32_t i = 0; i < recipe->include_count; i++)
+        folders[list.count + i] = recipe->includes[i];
+    recipe->includes = folders;
+    recipe->include_count += list.count;
+    return true;
+}
+
+/* The shader's own defines join the manifest's, and win where they share a name. */
+static bool read_defines(reader *self, const yaml_node_t *node, kiln_recipe *recipe) {
+    kiln_items pairs;
+    if (!kiln_document_pairs(&self->document, node, "'defines'", &pairs))
+        return false;
+    const uint32_t inherited = recipe->define_count;
+    kiln_define *defines =
+        kiln_arena_new(self->arena, (size_t)inherited + pairs.count, sizeof *defines);
+    for (uint32_t i = 0; i < inherited; i++)
+        defines[i] = recipe->defines[i];
+    recipe->defines = defines;
+    for (const kiln_item *pair = pairs.items; pair < pairs.items + pairs.count; pair++) {
+        kiln_define define = {pair->key, "1", pair->place};
+        if (!check_macro_name(self, pair, "define"))
+            return false;
+        if (!kiln_document_is_null(pair->value)) {
+            define.value = "";
+            if ((pair->value->type != YAML_SCALAR_NODE || pair->value->data.scalar.length) &&
+                !kiln_document_text(&self->document, pair->value, "a define", &define.value))
+                return false;
+        }
+        uint32_t at = 0;
+        while (at < inherited && strcmp(defines[at].name, define.name) != 0)
+            at++;
+        defines[at < inherited ? at : recipe->define_count++] = define;
+    }
+    return true;
+}
+
+static bool read_settings(reader *self, const yaml_node_t *const *fields, kiln_recipe *recipe) {
+    static const char *const versions[] = {"1.0", "1.1", "1.2", "1.3"};
+    return (!fields[TARGETS] || read_targets(self, fields[TARGETS], &recipe->shader.targets)) &&
+           read_flag(self, fields[OPTIMIZE], "'optimize'", &recipe->optimize) &&
+           read_flag(self, fields[AUTO_BIND], "'auto_bind'", &recipe->auto_bind) &&
+           (!fields[VULKAN_VERSION] ||
+            read_choice(self, fields[VULKAN_VERSION], "Vulkan version", versions,
+                        KILN_COUNT_OF(versions), &recipe->vulkan_minor)) &&
+           read_includes(self, fields[INCLUDE], recipe) &&
+           read_defines(self, fields[DEFINES], recipe);
+}
+
+static bool read_stage(reader *self, const kiln_item *pair, kiln_stage_source *stage) {
+    static const char *const keys[] = {"file", "entry"};
+    const yaml_node_t *fields[] = {pair->value, NULL};
+    kiln_error error;
+    if (!kiln_stage_parse(pair->key, &stage->stage, &error))
+        return KILN_REJECT(self->manifest, pair->place, "%s", error.message);
+    if (pair->value->type == YAML_MAPPING_NODE &&
+        !kiln_document_fields(&self->document, pair->value, "a stage", keys, 2, fields))
+        return false;
+    if (!fields[0])
+        return KILN_REJECT(self->manifest, pair->place, "the stage names no 'file'");
+    stage->place = kiln_node_place(fields[0]);
+    stage->entry = "";
+    if (!kiln_document_text(&self->document, fields[0], "the stage's file", &stage->path) ||
+        (fields[1] && !kiln_document_text(&self->document, fields[1], "'entry'", &stage->entry)))
+        return false;
+    stage->path = kiln_path_join(self->arena, self->folder, stage->path);
+    const kiln_symbol *entry = kiln_symbol_of(&self->manifest->symbols, stage->entry);
+    return !fields[1] || (entry && entry->kind == KILN_WORD) ||
+           KILN_REJECT(self->manifest, kiln_node_place(fields[1]), "'%s' cannot name a function",
+                       stage->entry);
+}
+
+static int compare_stages(const void *a, const void *b) {
+    return KILN_ORDER(((const kiln_stage_source *)a)->stage, ((const kiln_stage_source *)b)->stage);
+}
+
+static bool read_stages(reader *self, const yaml_node_t *node, kiln_recipe *recipe) {
+    kiln_items pairs;
+    if (!kiln_document_pairs(&self->document, node, "'stages'", &pairs))
+        return false;
+    if (!pairs.count)
+        return KILN_REJECT(self->manifest, recipe->place, "'%s' has no 'stages'",
+                           recipe->shader.name);
+    recipe->stage_count = pairs.count;
+    recipe->stages = kiln_arena_new(self->arena, pairs.count, sizeof *recipe->stages);
+    for (uint32_t i = 0; i < pairs.count; i++) {
+        if (!read_stage(self, &pairs.items[i], &recipe->stages[i]))
+            return false;
+        recipe->shader.stages |= 1u << recipe->stages[i].stage;
+    }
+    qsort(recipe->stages, pairs.count, sizeof *recipe->stages, compare_stages);
+    return true;
+}
+
+static bool has_extension(const char *path, const char *extension) {
+    const char *dot = strrchr(path, '.');
+    for (; dot && *dot && (*dot | 32) == *extension; dot++)
+        extension++;
+    return dot && !*dot && !*extension;
+}
+
+/* Each language compiles for one target, so a manifest that mixes languages lists both at its top
+ * and each shader takes its own. */
+static bool settle_target(reader *self, bool own_targets, kiln_recipe *recipe) {
+    const bool wgsl = has_extension(recipe->stages[0].path, ".wgsl");
+    const char *language = wgsl ? "WGSL" : "GLSL";
+    for (uint32_t i = 0; i < recipe->stage_count; i++) {
+        const kiln_stage_source *stage = &recipe->stages[i];
+        if (has_extension(stage->path, ".hlsl") || has_extension(stage->path, ".slang"))
+            return KILN_REJECT(self->manifest, stage->place, "only GLSL and WGSL can be compiled");
+        if (has_extension(stage->path, ".wgsl") != wgsl)
+            return KILN_REJECT(self->manifest, stage->place, "'%s' mixes GLSL and WGSL stages",
+                               recipe->shader.name);
+        if (wgsl && stage->stage != KILN_STAGE_VERTEX && stage->stage != KILN_STAGE_FRAGMENT &&
+            stage->stage != KILN_STAGE_COMPUTE)
+            return KILN_REJECT(self->manifest, stage->place, "WGSL has no %s stage",
+                               kiln_stage_name(stage->stage));
+    }
+    recipe->target = wgsl ? KILN_TARGET_WEBGPU : KILN_TARGET_VULKAN;
+    const uint32_t asked = recipe->shader.targets, possible = 1u << recipe->target;
+    recipe->shader.targets = possible;
+    if (!asked || asked == possible)
+        return true;
+    const bool served = !own_targets && asked & possible;
+    kiln_manifest_report(self->manifest, served ? KILN_SEVERITY_WARNING : KILN_SEVERITY_ERROR,
+                         recipe->place, "'%s' is %s, which builds for %s only, not for %s",
+                         recipe->shader.name, language, kiln_target_name(recipe->target),
+                         wgsl ? "vulkan" : "webgpu");
+    return served;
+}
+
+static bool read_rules(reader *self, const yaml_node_t *node, const char *what, uint32_t feature) {
+    kiln_items list;
+    if (!kiln_document_list(&self->document, node, what, &list))
+        return false;
+    for (const kiln_item *item = list.items; item < list.items + list.count; item++) {
+        kiln_rule rule = {NULL, feature, item->place};
+        if (!kiln_document_text(&self->document, item->value, "a rule", &rule.expression))
+            return false;
+        rule.place.column += item->value->data.scalar.style != YAML_PLAIN_SCALAR_STYLE;
+        KILN_PUSH(self->rules, rule);
+    }
+    return true;
+}
+
+static bool read_values(reader *self, const yaml_node_t *node, kiln_feature *feature) {
+    kiln_items list;
+    if (!kiln_document_list(&self->document, node, "'values'", &list))
+        return false;
+    if (!list.count || list.count > KILN_MAX_VALUES)
+        return KILN_REJECT(self->manifest, kiln_node_place(node),
+                           "'%s' must have from 1 to %d values", feature->name, KILN_MAX_VALUES);
+    const char **values = kiln_arena_new(self->arena, list.count, sizeof *values);
+    feature->values = values;
+    feature->value_count = list.count;
+    kiln_map seen = {0};
+    bool good = true;
+    for (uint32_t i = 0; good && i < list.count; i++) {
+        const kiln_item *item = &list.items[i];
+        if (!kiln_document_text(&self->document, item->value, "a value", &values[i]))
+            good = false;
+        else if (strpbrk(values[i], " \t\r\n,") || strlen(values[i]) > KILN_MAX_NAME)
+            good = KILN_REJECT(self->manifest, item->place,
+                               "'%s' cannot be a value: use one name or number, as in [LOW, HIGH]",
+                               values[i]);
+        else if (kiln_map_add(&seen, kiln_string_key(values[i]), i) != i)
+            good = KILN_REJECT(self->manifest, item->place, "duplicate value '%s' of '%s'",
+                               values[i], feature->name);
+    }
+    kiln_map_free(&seen);
+    return good;
+}
+
+static bool read_features(reader *self, const yaml_node_t *node, kiln_recipe *recipe) {
+    static const char *const keys[] = {"values", "requires"};
+    kiln_items pairs;
+    if (!kiln_document_pairs(&self->document, node, "'features'", &pairs))
+        return false;
+    if (pairs.count > KILN_MAX_FEATURES)
+        return KILN_REJECT(self->manifest, pairs.items[KILN_MAX_FEATURES].place,
+                           "a shader may have at most %d features", KILN_MAX_FEATURES);
+    recipe->features = kiln_arena_new(self->arena, pairs.count, sizeof *recipe->features);
+    recipe->feature_places = kiln_arena_new(self->arena, pairs.count, sizeof(kiln_place));
+    recipe->shader.features = recipe->features;
+    recipe->shader.feature_count = pairs.count;
+    for (uint32_t i = 0; i < pairs.count; i++) {
+        const kiln_item *pair = &pairs.items[i];
+        const yaml_node_t *fields[2];
+        recipe->features[i] = (kiln_feature){.name = pair->key, .value_count = 2};
+        recipe->feature_places[i] = pair->place;
+        if (pair->value->type != YAML_MAPPING_NODE && !kiln_document_is_null(pair->value))
+            return KILN_REJECT(self->manifest, kiln_node_place(pair->value),
+                               "write '%s:' alone for a switch, or '%s: {values: [...]}'",
+                               pair->key, pair->key);
+        if (!check_macro_name(self, pair, "feature") ||
+            !kiln_document_fields(&self->document, pair->value, "a feature", keys, 2, fields) ||
+            (fields[0] && !read_values(self, fields[0], &recipe->features[i])) ||
+            !read_rules(self, fields[1], "'requires'", i))
+            return false;
+    }
+    return true;
+}
+
+static bool read_shader(reader *self, const kiln_item *pair, kiln_recipe *recipe) {
+    static const char *const keys[] = {SETTING_KEYS, "stages", "features", "rules"};
+    const yaml_node_t *fields[KILN_COUNT_OF(keys)];
+    recipe->shader.name = pair->key;
+    recipe->place = pair->place;
+    self->rules.count = 0;
+    for (const char *at = pair->key; *at; at++)
+        if ((unsigned char)*at < ' ')
+            return KILN_REJECT(self->manifest, pair->place, "a shader's name must be one line");
+    if (!kiln_document_fields(&self->document, pair->value, "a shader", keys, KILN_COUNT_OF(keys),
+                              fields) ||
+        !read_settings(self, fields, recipe) || !read_stages(self, fields[STAGES], recipe) ||
+        !settle_target(self, fields[TARGETS] != NULL, recipe) ||
+        !read_features(self, fields[FEATURES], recipe) ||
+        !read_rules(self, fields[RULES], "'rules'", KILN_NONE))
+        return false;
+    recipe->shader.rule_count = (uint32_t)self->rules.count;
+    recipe->rules =
+        kiln_arena_copy(self->arena, self->rules.items, self->rules.count * sizeof(kiln_rule));
+    return true;
+}
+
+static int compare_recipes(const void *a, const void *b) {
+    return strcmp(((const kiln_recipe *)a)->shader.name, ((const kiln_recipe *)b)->shader.name);
+}
+
+static bool read_root(reader *self) {
+    static const char *const keys[] = {SETTING_KEYS, "shaders"};
+    const yaml_node_t *fields[KILN_COUNT_OF(keys)];
+    kiln_manifest *manifest = self->manifest;
+    kiln_recipe defaults = {.optimize = true};
+    kiln_items shaders;
+    if (!kiln_document_fields(&self->document, yaml_document_get_root_node(&self->document.yaml),
+                              "the manifest", keys, KILN_COUNT_OF(keys), fields) ||
+        !read_settings(self, fields, &defaults) ||
+        !kiln_document_pairs(&self->document, fields[SHADERS], "'shaders'", &shaders))
+        return false;
+    if (!shaders.count)
+        return KILN_REJECT(manifest,
+                           fields[SHADERS] ? kiln_node_place(fields[SHADERS]) : (kiln_place){1, 1},
+                           "the manifest lists no 'shaders'");
+    manifest->recipes = kiln_arena_new(self->arena, shaders.count, sizeof *manifest->recipes);
+    for (; manifest->count < shaders.count; manifest->count++) {
+        manifest->recipes[manifest->count] = defaults;
+        if (!read_shader(self, &shaders.items[manifest->count],
+                         &manifest->recipes[manifest->count]))
+            return false;
+    }
+    qsort(manifest->recipes, manifest->count, sizeof *manifest->recipes, compare_recipes);
+    return true;
+}
+
+bool kiln_manifest_parse(kiln_manifest *manifest, const kiln_buffer *text) {
+    reader self = {.document.manifest = manifest,
+                   .manifest = manifest,
+                   .arena = &manifest->arena,
+                   .folder = kiln_path_folder(&manifest->arena, manifest->path)};
+    if (!kiln_document_load(&self.document, text))
+        return false;
+    const bool good = read_root(&self);
+    yaml_document_delete(&self.document.yaml);
+    free(self.rules.items);
+    return good;
+}

@@ -1,0 +1,348 @@
+#include "build/variants/space.h"
+
+#include "build/variants/count.h"
+#include "build/variants/expression.h"
+#include "build/variants/manifest.h"
+#include "core/suggest.h"
+#include "pack/variant.h"
+
+typedef struct solver {
+    kiln_manifest *manifest;
+    kiln_recipe *recipe;
+    kiln_space *space;
+    kiln_tokens tokens; /* of all rules */
+    kiln_numbers rule_ends;
+    const kiln_token *rule_start;
+} solver;
+
+static uint32_t feature_named(const kiln_space *space, const char *name) {
+    return kiln_map_get(&space->features, kiln_string_key(name));
+}
+
+kiln_node kiln_space_literal(kiln_space *space, uint32_t feature, uint32_t value) {
+    const uint32_t level = space->level_of[feature];
+    for (uint32_t i = 0; i < space->diagram.widths[level]; i++)
+        kiln_node_push(&space->diagram, i == value);
+    return kiln_node_close(&space->diagram, level);
+}
+
+/* A name means one thing only: a feature, a define or a value. */
+static bool index_names(solver *self) {
+    const kiln_recipe *recipe = self->recipe;
+    for (uint32_t i = 0; i < recipe->shader.feature_count; i++)
+        kiln_map_add(&self->space->features, kiln_string_key(recipe->features[i].name), i);
+    for (const kiln_define *define = recipe->defines;
+         define < recipe->defines + recipe->define_count; define++) {
+        const uint32_t feature = feature_named(self->space, define->name);
+        if (feature != KILN_NONE)
+            return KILN_REJECT(self->manifest, recipe->feature_places[feature],
+                               "duplicate '%s': it is a feature here and a define on line %u",
+                               define->name, define->place.line);
+    }
+    kiln_number_values(&recipe->shader, &self->space->numbers);
+    for (uint32_t i = 0; i < recipe->shader.feature_count; i++)
+        if (kiln_map_get(&self->space->numbers, kiln_string_key(recipe->features[i].name)) !=
+            KILN_NONE)
+            return KILN_REJECT(self->manifest, recipe->feature_places[i],
+                               "duplicate '%s': it names both a feature and a value",
+                               recipe->features[i].name);
+    return true;
+}
+
+/* Splits the rules into tokens, and lists the features of each. */
+static void scan_rules(solver *self, kiln_numbers *groups) {
+    for (uint32_t i = 0; i < self->recipe->shader.rule_count; i++) {
+        const kiln_rule *rule = &self->recipe->rules[i];
+        size_t at = self->tokens.count;
+        kiln_lex(&self->manifest->symbols, rule->expression, strlen(rule->expression), KILN_GLSL,
+                 &self->tokens);
+        KILN_PUSH(self->rule_ends, (uint32_t)self->tokens.count);
+        if (rule->feature != KILN_NONE)
+            KILN_PUSH(*groups, rule->feature);
+        for (; at < self->tokens.count; at++) {
+            const uint32_t feature =
+                feature_named(self->space, self->tokens.items[at].symbol->text);
+            if (feature != KILN_NONE)
+                KILN_PUSH(*groups, feature);
+        }
+        KILN_PUSH(*groups, KILN_NONE);
+    }
+}
+
+/* Key bits follow the levels, so that a pack can test several neighbours in one step. */
+static void lay_out(solver *self) {
+    kiln_arena *arena = &self->manifest->arena;
+    kiln_space *space = self->space;
+    const uint32_t count = self->recipe->shader.feature_count;
+    kiln_numbers groups = {0};
+    scan_rules(self, &groups);
+    uint32_t *widths = kiln_arena_new(arena, count, sizeof *widths);
+    space->level_of = kiln_arena_new(arena, count, sizeof *space->level_of);
+    space->feature_at = kiln_arena_new(arena, count, sizeof *space->feature_at);
+    kiln_order_features(count, &groups, space->feature_at);
+    free(groups.items);
+    for (uint32_t level = 0; level < count; level++) {
+        kiln_feature *feature = &self->recipe->features[space->feature_at[level]];
+        const uint32_t width = kiln_feature_width(feature);
+        if (space->key_bits % 32 + width > 32)
+            space->key_bits += 32 - space->key_bits % 32;
+        feature->first_bit = width ? space->key_bits : 0;
+        space->key_bits += width;
+        space->level_of[space->feature_at[level]] = level;
+        widths[level] = feature->value_count;
+    }
+    kiln_diagram_init(&space->diagram, widths, count);
+}
+
+static kiln_node feature_number(solver *self, uint32_t index) {
+    const kiln_feature *feature = &self->recipe->features[index];
+    kiln_diagram *diagram = &self->space->diagram;
+    for (uint32_t i = 0; i < feature->value_count; i++) {
+        uint32_t number = i;
+        if (feature->values)
+            kiln_value_number(&self->space->numbers, feature->values[i], &number);
+        kiln_node_push(diagram, kiln_node_constant(diagram, number));
+    }
+    return kiln_node_close(diagram, self->space->level_of[index]);
+}
+
+/* The feature with values that the token is compared with, as in `QUALITY == token`. */
+static const kiln_feature *compared_feature(const solver *self, const kiln_expression *expression) {
+    const kiln_token *token = expression->at;
+    for (int side = -1; side <= 1; side += 2) {
+        if ((side < 0 ? token - self->rule_start : expression->end - token - 1) < 2 ||
+            !kiln_is_among(token[side].symbol, " == != < <= > >= "))
+            continue;
+        const uint32_t index = feature_named(self->space, token[side * 2].symbol->text);
+        if (index != KILN_NONE && self->recipe->features[index].values)
+            return &self->recipe->features[index];
+    }
+    return NULL;
+}
+
+static void reject_name(const solver *self, kiln_expression *expression) {
+    const kiln_shader *shader = &self->recipe->shader;
+    kiln_suggestion suggestion = {.wanted = expression->at->symbol->text};
+    for (uint32_t i = 0; i < shader->feature_count; i++)
+        kiln_suggestion_offer(&suggestion, shader->features[i].name);
+    kiln_error_set(&expression->error, KILN_ERROR_MANIFEST, "unknown feature '%s'",
+                   suggestion.wanted);
+    kiln_suggestion_append(&suggestion, &expression->error);
+}
+
+static bool define_number(const solver *self, const char *name, uint32_t *number) {
+    for (uint32_t i = 0; i < self->recipe->define_count; i++)
+        if (!strcmp(self->recipe->defines[i].name, name))
+            return kiln_value_number(&self->space->numbers, self->recipe->defines[i].value, number);
+    return false;
+}
+
+static kiln_node read_name(kiln_expression *expression, kiln_node active) {
+    (void)active;
+    solver *self = expression->user;
+    const kiln_symbol *symbol = expression->at->symbol;
+    uint32_t number = feature_named(self->space, symbol->text), index;
+    if (number != KILN_NONE) {
+        expression->at++;
+        return feature_number(self, number);
+    }
+    if (symbol->kind == KILN_PUNCTUATION || kiln_parse_integer(symbol->text, &number))
+        return KILN_NONE;
+    const kiln_feature *compared = compared_feature(self, expression);
+    const bool is_value = kiln_value_number(&self->space->numbers, symbol->text, &number);
+    if (is_value || !define_number(self, symbol->text, &number)) {
+        if (!compared && !is_value)
+            reject_name(self, expression);
+        else if (compared && !kiln_find_name(compared->values, compared->value_count, symbol->text,
+                                             "value", &index, &expression->error))
+            kiln_error_append(&expression->error, " (feature '%s')", compared->name);
+        expression->error_at = expression->at;
+    }
+    expression->at++;
+    return kiln_node_constant(expression->diagram, number);
+}
+
+/* A feature is on unless it is a switch that is off, or has its first value. */
+static kiln_node feature_on(kiln_space *space, uint32_t feature) {
+    return kiln_node_except(&space->diagram, KILN_ALWAYS, kiln_space_literal(space, feature, 0));
+}
+
+static bool solve_rule(solver *self, uint32_t index) {
+    const kiln_rule *rule = &self->recipe->rules[index];
+    kiln_diagram *diagram = &self->space->diagram;
+    self->rule_start = self->tokens.items + (index ? self->rule_ends.items[index - 1] : 0);
+    kiln_expression expression = {.diagram = diagram,
+                                  .at = self->rule_start,
+                                  .end = self->tokens.items + self->rule_ends.items[index],
+                                  .operand = read_name,
+                                  .user = self};
+    kiln_node holds = kiln_node_truth(diagram, kiln_expression_evaluate(&expression, KILN_ALWAYS));
+    kiln_place place = rule->place;
+    if (expression.error.code) {
+        if (expression.error_at < expression.end)
+            place.column += expression.error_at->column - 1u;
+        return KILN_REJECT(self->manifest, place, "%s", expression.error.message);
+    }
+    if (expression.divides_by_zero != KILN_NEVER)
+        return KILN_REJECT(self->manifest, place, "the rule can divide by zero");
+    if (rule->feature != KILN_NONE)
+        holds =
+            kiln_node_choose(diagram, feature_on(self->space, rule->feature), holds, KILN_ALWAYS);
+    self->space->rules[index] = holds;
+    return true;
+}
+
+/* In halves, since adding one rule at a time would copy the whole diagram each time. */
+static kiln_node all_of(kiln_diagram *diagram, const kiln_node *sets, uint32_t count) {
+    if (count < 2)
+        return count ? sets[0] : KILN_ALWAYS;
+    const kiln_node first = all_of(diagram, sets, count / 2);
+    return kiln_node_and(diagram, first, all_of(diagram, sets + count / 2, count - count / 2));
+}
+
+static int compare_wide(const void *a, const void *b) {
+    return KILN_ORDER(*(const uint64_t *)a, *(const uint64_t *)b);
+}
+
+static kiln_node all_rules(kiln_space *space, uint32_t count) {
+    uint64_t *by_level = kiln_new(count, sizeof *by_level);
+    kiln_node *sets = kiln_new(count, sizeof *sets);
+    for (uint32_t i = 0; i < count; i++)
+        by_level[i] =
+            (uint64_t)kiln_node_level(&space->diagram, space->rules[i]) << 32 | space->rules[i];
+    qsort(by_level, count, sizeof *by_level, compare_wide);
+    for (uint32_t i = 0; i < count; i++)
+        sets[i] = (kiln_node)by_level[i];
+    const kiln_node all = all_of(&space->diagram, sets, count);
+    free(by_level);
+    free(sets);
+    return all;
+}
+
+static bool reject_contradiction(solver *self) {
+    uint32_t possible = 0, impossible = self->recipe->shader.rule_count;
+    while (impossible - possible > 1) {
+        const uint32_t middle = possible + (impossible - possible) / 2;
+        self->space->diagram.budget = KILN_DIAGRAM_BUDGET;
+        const bool none = all_rules(self->space, middle) == KILN_NEVER &&
+                          !kiln_diagram_spent(&self->space->diagram);
+        *(none ? &impossible : &possible) = middle;
+    }
+    return KILN_REJECT(self->manifest, self->recipe->rules[possible].place,
+                       "no variant of '%s' satisfies the rule '%s'%s", self->recipe->shader.name,
+                       self->recipe->shader.rules[possible],
+                       self->space->rules[possible] ? " together with those before it" : "");
+}
+
+/* Marks each value that some reachable variant has. `free_from` counts the edges that skip a level,
+ * and so allow all its values, as differences from the level above. */
+static void mark_values(const kiln_diagram *diagram, kiln_node node, uint32_t from, bool *seen,
+                        bool *const *possible, int64_t *free_from) {
+    const uint32_t level = kiln_node_level(diagram, node);
+    free_from[from]++;
+    free_from[level]--;
+    if (seen[node] || node == KILN_ALWAYS)
+        return;
+    seen[node] = true;
+    for (uint32_t value = 0; value < diagram->widths[level]; value++) {
+        const kiln_node child = kiln_node_child(diagram, node, level, value);
+        if (child == KILN_NEVER)
+            continue;
+        possible[level][value] = true;
+        mark_values(diagram, child, level + 1, seen, possible, free_from);
+    }
+}
+
+static void warn_of_dead_values(solver *self) {
+    const kiln_diagram *diagram = &self->space->diagram;
+    kiln_arena arena = {0};
+    bool **possible = kiln_arena_new(&arena, diagram->level_count, sizeof *possible);
+    int64_t *free_from = kiln_arena_new(&arena, diagram->level_count + 1, sizeof *free_from);
+    for (uint32_t level = 0; level < diagram->level_count; level++)
+        possible[level] = kiln_arena_new(&arena, diagram->widths[level], sizeof(bool));
+    mark_values(diagram, self->space->reachable, 0,
+                kiln_arena_new(&arena, diagram->nodes.count, sizeof(bool)), possible, free_from);
+    for (uint32_t level = 0; level < diagram->level_count; level++) {
+        const uint32_t index = self->space->feature_at[level];
+        const kiln_feature *feature = &self->recipe->features[index];
+        free_from[level + 1] += free_from[level];
+        for (uint32_t v = !feature->values; v < feature->value_count && !free_from[level]; v++)
+            if (!possible[level][v])
+                kiln_manifest_report(
+                    self->manifest, KILN_SEVERITY_WARNING, self->recipe->feature_places[index],
+                    "no variant of '%s' can enable %s%s%s: the rules exclude it",
+                    self->recipe->shader.name, feature->name, feature->values ? "=" : "",
+                    feature->values ? feature->values[v] : "");
+    }
+    kiln_arena_free(&arena);
+}
+
+static bool solve(solver *self) {
+    kiln_arena *arena = &self->manifest->arena;
+    kiln_shader *shader = &self->recipe->shader;
+    kiln_space *space = self->space;
+    if (!index_names(self))
+        return false;
+    lay_out(self);
+    const char **texts = kiln_arena_new(arena, shader->rule_count, sizeof *texts);
+    shader->rules = texts;
+    space->rules = kiln_arena_new(arena, shader->rule_count, sizeof *space->rules);
+    space->diagram.budget = KILN_DIAGRAM_BUDGET;
+    for (uint32_t i = 0; i < shader->rule_count; i++) {
+        const kiln_rule *rule = &self->recipe->rules[i];
+        texts[i] = rule->feature == KILN_NONE
+                       ? rule->expression
+                       : kiln_arena_print(arena, "%s requires %s",
+                                          shader->features[rule->feature].name, rule->expression);
+        if (!solve_rule(self, i))
+            return false;
+    }
+    space->reachable = all_rules(space, shader->rule_count);
+    if (kiln_diagram_spent(&space->diagram))
+        return KILN_REJECT(self->manifest, self->recipe->place,
+                           "the rules of '%s' tie too many features to each other to be solved; "
+                           "split the shader, or merge exclusive switches into one feature",
+                           shader->name);
+    if (space->reachable == KILN_NEVER)
+        return reject_contradiction(self);
+    space->diagram.budget = INT64_MAX;
+    space->naive_count = kiln_count_set(arena, &space->diagram, KILN_ALWAYS);
+    shader->variant_count = kiln_count_set(arena, &space->diagram, space->reachable);
+    warn_of_dead_values(self);
+    return true;
+}
+
+bool kiln_space_solve(kiln_manifest *manifest, kiln_recipe *recipe) {
+    solver self = {.manifest = manifest, .recipe = recipe, .space = &recipe->space};
+    KILN_ROOM(self.tokens, 1);
+    const bool good = solve(&self);
+    free(self.tokens.items);
+    free(self.rule_ends.items);
+    return good;
+}
+
+void kiln_space_free(kiln_space *space) {
+    kiln_diagram_free(&space->diagram);
+    kiln_map_free(&space->features);
+    kiln_map_free(&space->numbers);
+}
+
+bool kiln_space_variant(kiln_recipe *recipe, const char *features, kiln_node *variant,
+                        kiln_error *error) {
+    kiln_space *space = &recipe->space;
+    const kiln_shader *shader = &recipe->shader;
+    uint32_t *bits = kiln_new(space->key_bits / 32 + 1, sizeof *bits);
+    bool good = kiln_shader_parse(shader, features, bits, error);
+    *variant = KILN_ALWAYS;
+    for (uint32_t level = shader->feature_count; good && level--;) {
+        const uint32_t feature = space->feature_at[level];
+        const uint32_t value = kiln_feature_get(&shader->features[feature], bits);
+        *variant =
+            kiln_node_and(&space->diagram, kiln_space_literal(space, feature, value), *variant);
+    }
+    for (uint32_t rule = 0; good && rule < shader->rule_count; rule++)
+        if (!(good = kiln_node_sample(&space->diagram, space->rules[rule], *variant)))
+            kiln_shader_refuse(shader, bits, rule, error);
+    free(bits);
+    return good;
+}

@@ -1,0 +1,31 @@
+#include "build/write/depfile.h"
+
+static bool put_path(kiln_buffer *out, const char *path, const char *also_forbidden,
+                     kiln_error *error) {
+    for (const char *at = path; *at; at++) {
+        if ((unsigned char)*at < ' ' || strchr(";|\\", *at) || strchr(also_forbidden, *at))
+            return KILN_FAIL(error, KILN_ERROR_ARGUMENT,
+                             "a depfile cannot name '%s', because of its '%c'; rename it", path,
+                             (unsigned char)*at < ' ' ? '?' : *at);
+        kiln_put_text(out, *at == '$' ? "$" : strchr(" #:", *at) ? "\\" : "");
+        KILN_PUSH(*out, *at);
+    }
+    return true;
+}
+
+bool kiln_depfile_text(const char *target, const kiln_strings *inputs, kiln_buffer *out,
+                       kiln_error *error) {
+    /* Make takes '=' for an assignment in the first word on either side of the colon. */
+    bool good = put_path(out, target, "=", error);
+    kiln_put_text(out, ":");
+    for (size_t i = 0; good && i < inputs->count; i++) {
+        kiln_put_text(out, i ? " \\\n  " : " ");
+        good = put_path(out, inputs->items[i], i ? "" : "=", error);
+    }
+    kiln_put_text(out, "\n");
+    /* A rule for each input lets Make go on when one has been deleted. */
+    for (size_t i = 1; good && i < inputs->count; i++)
+        if (!strpbrk(inputs->items[i], "=%") && put_path(out, inputs->items[i], "", error))
+            kiln_put_text(out, ":\n");
+    return good;
+}
