@@ -1,0 +1,100 @@
+#include "cli.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#define STAGE (OPTION(SHADER) | OPTION(STAGE))
+#define FEATURES (OPTION(TARGET) | OPTION(DEFINE))
+#define CACHE (OPTION(CACHE) | OPTION(CACHE_SIZE))
+
+static const command commands[] = {
+    {"build", "MANIFEST", "Compile every reachable variant into one pack", OPTION(OUTPUT),
+     OPTION(JOBS) | CACHE | OPTION(NO_CACHE) | OPTION(DEPFILE) | OPTION(JSON) | OPTION(QUIET),
+     run_build},
+    {"count", "MANIFEST", "Count the variants, with and without the rules", 0,
+     OPTION(SHADER) | OPTION(JSON), run_count},
+    {"list", "MANIFEST", "List the reachable variants, one a line", 0, OPTION(SHADER), run_list},
+    {"expand", "MANIFEST", "Print the text that the compiler gets for one variant", STAGE,
+     FEATURES | OPTION(OUTPUT), run_expand},
+    {"extract", "PACK", "Write one module as the driver gets it", STAGE | OPTION(OUTPUT), FEATURES,
+     run_extract},
+    {"inspect", "PACK", "Show a pack's shaders and their reflection", 0,
+     STAGE | FEATURES | OPTION(JSON), run_inspect},
+    {"verify", "PACK", "Check every byte of a pack", 0, 0, run_verify},
+    {"cache", "stats|gc|clear", "Measure, trim or empty the cache", 0, CACHE | OPTION(JSON),
+     run_cache}};
+
+enum {
+    COMMAND_COUNT = sizeof commands / sizeof *commands
+};
+
+static void print_commands(FILE *out) {
+    fputs("usage: shaderkiln COMMAND ...\n\n", out);
+    for (size_t i = 0; i < COMMAND_COUNT; i++)
+        fprintf(out, "  %-9s%-16s%s\n", commands[i].name, commands[i].subject, commands[i].summary);
+    fputs("\n'shaderkiln COMMAND --help' lists a command's options.\n", out);
+}
+
+static int exit_status(kiln_code code) {
+    const bool wrong = code == KILN_ERROR_ARGUMENT || code == KILN_ERROR_MANIFEST ||
+                       code == KILN_ERROR_NOT_FOUND || code == KILN_ERROR_UNREACHABLE;
+    return wrong ? EXIT_WRONG_CALL : EXIT_FAILED;
+}
+
+static int run(const command *chosen, char *const *arguments) {
+    size_t room = 1;
+    for (char *const *argument = arguments; *argument; argument++)
+        room += strlen(*argument) + 1;
+    char *defines = calloc(room, 1);
+    if (!defines)
+        return EXIT_FAILED;
+    call self = {.reporter = {print_diagnostic, &self}};
+    const bool understood = read_arguments(chosen, arguments, defines, &self);
+    if (understood && self.options[OPTION_HELP]) {
+        fputs("usage: ", stdout);
+        print_usage(chosen, stdout);
+        printf("\n%s.\n\n", chosen->summary);
+        print_options(chosen);
+    }
+    const bool done = understood && (self.options[OPTION_HELP] || chosen->run(&self));
+    free(defines);
+    const bool said = self.reported && (self.error.code == KILN_ERROR_COMPILE ||
+                                        self.error.code == KILN_ERROR_MANIFEST);
+    if (!done && !said)
+        fprintf(stderr, "shaderkiln: error: %s\n", self.error.message);
+    if (!understood) {
+        fputs("usage: ", stderr);
+        print_usage(chosen, stderr);
+    }
+    return done ? EXIT_DONE : exit_status(self.error.code);
+}
+
+static int dispatch(const char *name, char *const *arguments) {
+    for (size_t i = 0; i < COMMAND_COUNT; i++)
+        if (!strcmp(name, commands[i].name))
+            return run(&commands[i], arguments);
+    if (!strcmp(name, "--version")) {
+        puts("shaderkiln " KILN_VERSION);
+    } else if (!strcmp(name, "--help") || !strcmp(name, "-h") || !strcmp(name, "help")) {
+        print_commands(stdout);
+    } else {
+        fprintf(stderr, "shaderkiln: error: unknown command '%s'\n", name);
+        print_commands(stderr);
+        return EXIT_WRONG_CALL;
+    }
+    return EXIT_DONE;
+}
+
+int main(int count, char **arguments) {
+    if (count < 2) {
+        print_commands(stderr);
+        return EXIT_WRONG_CALL;
+    }
+    /* Validating WGSL needs no display, and Mesa's device chooser complains where there is none. */
+    setenv("NODEVICE_SELECT", "1", 0);
+    const int status = dispatch(arguments[1], arguments + 2);
+    if (!fflush(stdout) && !ferror(stdout))
+        return status;
+    perror("shaderkiln: error: cannot write the result");
+    return EXIT_FAILED;
+}
