@@ -49,8 +49,11 @@ static void fail(const pair *self, const kiln_presence *blamed, kiln_node varian
     const char *message = kiln_arena_vprint(&shader->problems.arena, format, arguments);
     va_end(arguments);
     const kiln_origin origin = find_declaration(self->later, blamed);
-    kiln_problem_add(&shader->problems, origin.file, (kiln_place){origin.line, 0}, variants, "%s",
-                     message);
+    kiln_problem_add(&shader->problems, origin.file, (kiln_place){origin.line, 0}, variants,
+                     kiln_node_except(self->diagram, KILN_ALWAYS,
+                                      kiln_node_and(self->diagram, self->earlier->compiled,
+                                                    self->later->compiled)),
+                     "%s", message);
 }
 
 /* The part of a signature for one of its locations. */

@@ -62,6 +62,7 @@ static void keep(kiln_plan *plan, kiln_job *job, const kiln_buffer *stored) {
     kiln_artifact artifact;
     kiln_artifact_read(stored, &artifact);
     job->failed = artifact.failed;
+    job->gave_up = artifact.gave_up;
     job->message_count = wanted ? (uint32_t)artifact.messages.count : 0;
     job->use_count = (uint32_t)artifact.variables.count;
     uv_mutex_lock(&plan->lock);
@@ -163,12 +164,14 @@ void kiln_jobs_run(kiln_plan *plan) {
 static void collect_stage(const kiln_plan *plan, kiln_shader_plan *shader, kiln_stage_plan *stage) {
     kiln_diagram *diagram = &shader->recipe->space.diagram;
     kiln_problems *problems = &shader->problems;
-    kiln_numbers texts_of[KILN_MAX_PROBLEMS * 2] = {0}, failed = {0};
+    kiln_numbers texts_of[KILN_MAX_PROBLEMS * 2] = {0}, failed = {0}, unfinished = {0};
     for (uint32_t text = 0; text < stage->texts.count; text++) {
         const kiln_job *job = kiln_stage_job(plan, stage, text);
         const bool wanted = plan->units.items[stage->first_unit + text].wanted;
         if (job->failed)
             KILN_PUSH(failed, text);
+        if (job->gave_up)
+            KILN_PUSH(unfinished, text);
         for (uint32_t i = 0; wanted && i < job->message_count; i++) {
             const kiln_message *message = &job->messages[i];
             const kiln_origin origin = kiln_texts_origin(&stage->texts, text, message->line);
@@ -185,14 +188,16 @@ static void collect_stage(const kiln_plan *plan, kiln_shader_plan *shader, kiln_
     stage->compiled = kiln_node_except(diagram, expanded, broken);
     shader->failed =
         kiln_node_or(diagram, shader->failed, kiln_node_and(diagram, broken, shader->wanted));
+    const kiln_node hidden = kiln_node_choose(
+        diagram, expanded, kiln_stage_variants(shader, stage, &unfinished), KILN_ALWAYS);
     for (size_t i = 0; i < KILN_COUNT_OF(texts_of); i++) {
         if (texts_of[i].count)
-            problems->list.items[i].variants =
-                kiln_node_or(diagram, problems->list.items[i].variants,
-                             kiln_stage_variants(shader, stage, &texts_of[i]));
+            kiln_problem_widen(problems, &problems->list.items[i],
+                               kiln_stage_variants(shader, stage, &texts_of[i]), hidden);
         free(texts_of[i].items);
     }
     free(failed.items);
+    free(unfinished.items);
 }
 
 void kiln_jobs_collect(const kiln_plan *plan, kiln_shader_plan *shader) {

@@ -32,7 +32,7 @@ typedef struct kiln_unit {
 typedef struct kiln_job {
     uint32_t unit; /* a wanted one if there is one */
     uint32_t message_count, use_count;
-    bool failed;
+    bool failed, gave_up;
     const kiln_message *messages;
     const kiln_use **uses;
     kiln_shelved artifact;

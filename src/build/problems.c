@@ -28,13 +28,20 @@ kiln_problem *kiln_problem_find(kiln_problems *problems, const kiln_diagnostic *
         kiln_diagnostic copy = *diagnostic;
         copy.file = kiln_arena_string(&problems->arena, copy.file);
         copy.message = kiln_arena_string(&problems->arena, copy.message);
-        KILN_PUSH(problems->list, (kiln_problem){copy, KILN_NEVER});
+        KILN_PUSH(problems->list, (kiln_problem){.diagnostic = copy});
     }
     return &problems->list.items[at];
 }
 
+void kiln_problem_widen(kiln_problems *problems, kiln_problem *problem, kiln_node variants,
+                        kiln_node hidden) {
+    kiln_diagram *diagram = &problems->recipe->space.diagram;
+    problem->variants = kiln_node_or(diagram, problem->variants, variants);
+    problem->hidden = kiln_node_or(diagram, problem->hidden, hidden);
+}
+
 void kiln_problem_add(kiln_problems *problems, const char *file, kiln_place place,
-                      kiln_node variants, const char *format, ...) {
+                      kiln_node variants, kiln_node hidden, const char *format, ...) {
     kiln_arena arena = {0};
     va_list arguments;
     va_start(arguments, format);
@@ -44,8 +51,7 @@ void kiln_problem_add(kiln_problems *problems, const char *file, kiln_place plac
         kiln_problem_find(problems, &(kiln_diagnostic){KILN_SEVERITY_ERROR, file, place.line,
                                                        place.column, message, ""});
     if (problem)
-        problem->variants =
-            kiln_node_or(&problems->recipe->space.diagram, problem->variants, variants);
+        kiln_problem_widen(problems, problem, variants, hidden);
     kiln_arena_free(&arena);
 }
 
@@ -60,11 +66,13 @@ static void add_notes(kiln_problems *problems, const kiln_problem *problem, cons
     kiln_print(notes, "%s  %s %s of %s variants of '%s'", notes->count ? "\n" : "",
                fails ? "fails in" : "in", kiln_count_set(&problems->arena, diagram, variants),
                recipe->shader.variant_count, recipe->shader.name);
-    if (variants == recipe->space.reachable) {
+    const kiln_node spared = kiln_node_except(diagram, recipe->space.reachable,
+                                              kiln_node_or(diagram, variants, problem->hidden));
+    if (spared == KILN_NEVER) {
         kiln_put_text(notes, ": whatever the features");
         return;
     }
-    const kiln_explanation why = kiln_explain(recipe, variants, &problems->arena);
+    const kiln_explanation why = kiln_explain(recipe, variants, spared, &problems->arena);
     kiln_print(notes, ": whenever %s", why.condition);
     if (fails && why.rule)
         kiln_print(notes, "\n  if that is never wanted, add to %s:  %s", manifest, why.rule);

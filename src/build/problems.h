@@ -11,6 +11,7 @@ enum {
 typedef struct kiln_problem {
     kiln_diagnostic diagnostic; /* without notes until it is explained */
     kiln_node variants;         /* KILN_NEVER if it is not a matter of variants */
+    kiln_node hidden;           /* variants that another error stopped before this one could show */
 } kiln_problem;
 
 /* Start it zeroed but for the recipe. */
@@ -26,9 +27,13 @@ typedef struct kiln_problems {
  * pointer lasts until the next call. */
 kiln_problem *kiln_problem_find(kiln_problems *problems, const kiln_diagnostic *diagnostic);
 
-/* Adds variants to an error. */
+void kiln_problem_widen(kiln_problems *problems, kiln_problem *problem, kiln_node variants,
+                        kiln_node hidden);
+
+/* Both of the above, for an error. */
 void kiln_problem_add(kiln_problems *problems, const char *file, kiln_place place,
-                      kiln_node variants, const char *format, ...) KILN_PRINTF(5, 6);
+                      kiln_node variants, kiln_node hidden, const char *format, ...)
+    KILN_PRINTF(6, 7);
 
 /* Reports the problems of several shaders, each distinct one once, with notes on its variants. */
 void kiln_problems_report(kiln_problems *const *shaders, size_t count, const char *manifest,

@@ -49,6 +49,7 @@ typedef enum kiln_role {
 /* Start it zeroed. */
 typedef struct kiln_artifact {
     bool failed;
+    bool gave_up; /* the compiler stopped short, so there may be more errors */
     KILN_LIST(kiln_message) messages;
     const char *entry;
     uint32_t workgroup_size[3];

@@ -11,7 +11,7 @@ typedef struct log_reader {
     const char *text;
     kiln_artifact *artifact;
     kiln_strings undeclared;
-    uint32_t last_error_line;
+    const char *last_statement; /* that had an error */
 } log_reader;
 
 static bool skip(const char **at, const char *prefix) {
@@ -21,12 +21,17 @@ static bool skip(const char **at, const char *prefix) {
     return found;
 }
 
+/* Where the statement that a line belongs to starts: after a line that ends one. */
+static const char *statement_of(const char *text, uint32_t line) {
+    const char *start = text;
+    for (const char *end = text; line > 1 && (end = strchr(end, '\n')); line--, end++)
+        start = end > text && strchr(";{}", end[-1]) ? end + 1 : start;
+    return start;
+}
+
 /* glslang takes an undeclared name for a float, so each later use can give another error. */
-static bool mentions_undeclared(const log_reader *self, uint32_t line) {
-    const char *start = self->text;
-    for (const char *next; line > 1 && (next = strchr(start, '\n')); line--)
-        start = next + 1;
-    for (const char *at = start; *at && *at != '\n';) {
+static bool mentions_undeclared(const log_reader *self, const char *statement) {
+    for (const char *at = statement; *at && !(at[1] == '\n' && strchr(";{}", *at));) {
         size_t length = 0;
         while (kiln_is_word_letter((unsigned char)at[length]))
             length++;
@@ -50,9 +55,11 @@ static const char *advice_for(const char *reason) {
 
 static void add_error(log_reader *self, uint32_t line, const char *token, const char *reason) {
     const bool undeclared = token && !strcmp(reason, "undeclared identifier");
-    const bool follows = self->artifact->failed &&
-                         (!line || line == self->last_error_line ||
-                          strstr(reason, "syntax error") || mentions_undeclared(self, line));
+    const char *statement = statement_of(self->text, line);
+    const bool stops = strstr(reason, "syntax error");
+    const bool follows =
+        self->artifact->failed && (!line || stops || statement == self->last_statement ||
+                                   mentions_undeclared(self, statement));
     if (undeclared) {
         KILN_PUSH(self->undeclared, token);
         kiln_artifact_say(self->artifact, KILN_SEVERITY_ERROR, line, "'%s' is not declared", token);
@@ -62,7 +69,8 @@ static void add_error(log_reader *self, uint32_t line, const char *token, const 
     } else if (!follows) {
         kiln_artifact_say(self->artifact, KILN_SEVERITY_ERROR, line, "%s", reason);
     }
-    self->last_error_line = line;
+    self->last_statement = statement;
+    self->artifact->gave_up |= stops;
 }
 
 static void read_line(log_reader *self, char *text) {
@@ -87,6 +95,8 @@ static void read_line(log_reader *self, char *text) {
         token = at + 1;
         at = token_end + 4 + strspn(token_end + 4, " ");
     }
+    if (strstr(at, "all default precisions are highp")) /* which is the standard's default */
+        return;
     if (!warning)
         add_error(self, line, token, at);
     else if (token && *token)

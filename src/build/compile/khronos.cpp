@@ -60,8 +60,28 @@ void replace(kiln_buffer *out, const void *data, size_t size) {
     kiln_put(out, data, size);
 }
 
+// The passes of `spirv-opt -O`, but with dead code removed twice where that does it nine times.
 void add_passes(spvtools::Optimizer &optimizer) {
-    optimizer.RegisterPass(spvtools::CreateStripDebugInfoPass()).RegisterPerformancePasses();
+    using namespace spvtools;
+    constexpr uint32_t largest_split = 100; // members of an array or struct
+    Optimizer::PassToken passes[] = {
+        CreateStripDebugInfoPass(),
+        // One function, with its variables turned into values.
+        CreateWrapOpKillPass(), CreateDeadBranchElimPass(), CreateMergeReturnPass(),
+        CreateInlineExhaustivePass(), CreateEliminateDeadFunctionsPass(),
+        CreatePrivateToLocalPass(), CreateScalarReplacementPass(largest_split),
+        CreateLocalAccessChainConvertPass(), CreateLocalSingleBlockLoadStoreElimPass(),
+        CreateLocalSingleStoreElimPass(), CreateSSARewritePass(), CreateAggressiveDCEPass(),
+        // Constants folded, which frees the variables that they index.
+        CreateCCPPass(), CreateLoopUnrollPass(true), CreateDeadBranchElimPass(),
+        CreateSimplificationPass(), CreateScalarReplacementPass(largest_split),
+        CreateLocalAccessChainConvertPass(), CreateSSARewritePass(),
+        // What repeats or is never read.
+        CreateRedundancyEliminationPass(), CreateVectorDCEPass(), CreateDeadInsertElimPass(),
+        CreateSimplificationPass(), CreateIfConversionPass(), CreateCopyPropagateArraysPass(),
+        CreateReduceLoadSizePass(), CreateAggressiveDCEPass(), CreateBlockMergePass()};
+    for (Optimizer::PassToken &pass : passes)
+        optimizer.RegisterPass(std::move(pass));
 }
 
 } // namespace

@@ -14,10 +14,11 @@ enum {
 
 #define FUNCTIONS(X)                                                                               \
     X(CreateInstance)                                                                              \
-    X(InstanceRequestAdapter) X(InstanceRelease) X(AdapterGetFeatures) X(AdapterGetLimits)         \
-        X(AdapterRequestDevice) X(AdapterRelease) X(SupportedFeaturesFreeMembers)                  \
-            X(DevicePushErrorScope) X(DevicePopErrorScope) X(DeviceCreateShaderModule)             \
-                X(DeviceRelease) X(ShaderModuleRelease)
+    X(InstanceRequestAdapter)                                                                      \
+    X(InstanceRelease) X(AdapterGetFeatures) X(AdapterGetLimits) X(AdapterRequestDevice)           \
+        X(AdapterRelease) X(SupportedFeaturesFreeMembers) X(DevicePushErrorScope)                  \
+            X(DevicePopErrorScope) X(DeviceCreateShaderModule) X(DeviceRelease)                    \
+                X(ShaderModuleRelease)
 
 struct kiln_wgpu {
     uv_mutex_t lock;

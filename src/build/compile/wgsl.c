@@ -51,6 +51,7 @@ bool kiln_wgsl_compile(kiln_wgpu *wgpu, const kiln_request *request, kiln_artifa
     const bool checked = kiln_wgpu_validate(wgpu, request, &log, error);
     if (log.count) {
         read_log(kiln_text(&log), artifact);
+        artifact->gave_up = true;
     } else if (checked) {
         kiln_wgsl_reflect(request, artifact);
         kiln_put(&artifact->code, request->text, request->size);

@@ -9,6 +9,7 @@ void kiln_expander_fail(kiln_expander *self, kiln_node variants, const char *for
     variants = kiln_node_and(self->diagram, variants, self->alive);
     if (variants == KILN_NEVER)
         return;
+    const kiln_node hidden = kiln_node_except(self->diagram, KILN_ALWAYS, self->alive);
     self->alive = kiln_node_except(self->diagram, self->alive, variants);
     va_list arguments;
     va_start(arguments, format);
@@ -16,7 +17,7 @@ void kiln_expander_fail(kiln_expander *self, kiln_node variants, const char *for
     va_end(arguments);
     const kiln_diagnostic diagnostic = {
         .file = self->file->source->name, .line = self->line, .message = message};
-    KILN_PUSH(self->problems, (kiln_problem){diagnostic, variants});
+    KILN_PUSH(self->problems, (kiln_problem){diagnostic, variants, hidden});
 }
 
 bool kiln_expander_spend(kiln_expander *self, size_t tokens) {
@@ -102,8 +103,8 @@ static void finish_run(kiln_expander *self) {
         const kiln_problem *problem = &self->problems.items[i];
         if (kiln_node_meets(self->diagram, problem->variants, desc->wanted))
             kiln_problem_add(desc->problems, problem->diagnostic.file,
-                             (kiln_place){problem->diagnostic.line, 0}, problem->variants, "%s",
-                             problem->diagnostic.message);
+                             (kiln_place){problem->diagnostic.line, 0}, problem->variants,
+                             problem->hidden, "%s", problem->diagnostic.message);
     }
     for (uint32_t i = 0; desc->features_read && i < self->recipe->shader.feature_count; i++)
         desc->features_read[i] |=
@@ -142,7 +143,8 @@ static kiln_node run(const kiln_expand_desc *desc, kiln_hindsight *hindsight, ki
         kiln_source_open(desc->sources, desc->stage->path, hindsight->dialect);
     if (source->status) {
         kiln_problem_add(desc->problems, desc->manifest->path, desc->stage->place, KILN_NEVER,
-                         "cannot read %s: %s", source->path, uv_strerror(source->status));
+                         KILN_NEVER, "cannot read %s: %s", source->path,
+                         uv_strerror(source->status));
         return KILN_NEVER;
     }
     if (!texts->wgsl && strcmp(desc->stage->entry, "main") != 0) {
@@ -155,7 +157,7 @@ static kiln_node run(const kiln_expand_desc *desc, kiln_hindsight *hindsight, ki
     const bool spent = kiln_diagram_spent(self.diagram);
     self.diagram->budget = INT64_MAX;
     if (spent)
-        kiln_problem_add(desc->problems, source->name, (kiln_place){0}, KILN_NEVER,
+        kiln_problem_add(desc->problems, source->name, (kiln_place){0}, KILN_NEVER, KILN_NEVER,
                          "the conditions and macro calls here combine too many features to be "
                          "worked out; split the shader");
     else if (!hindsight->changed)
@@ -166,7 +168,7 @@ static kiln_node run(const kiln_expand_desc *desc, kiln_hindsight *hindsight, ki
 }
 
 static void refuse_texts(const kiln_expand_desc *desc) {
-    kiln_problem_add(desc->problems, desc->stage->path, (kiln_place){0}, KILN_NEVER,
+    kiln_problem_add(desc->problems, desc->stage->path, (kiln_place){0}, KILN_NEVER, KILN_NEVER,
                      "the %s stage of '%s' has more than %d distinct texts; add rules, or turn "
                      "features into uniforms or specialization constants",
                      kiln_stage_name(desc->stage->stage), desc->problems->recipe->shader.name,

@@ -1,5 +1,5 @@
 /* The condition is a few terms joined by ||. Each starts as one variant of the set, and is widened
- * a feature at a time for as long as it takes in no reachable variant outside the set. */
+ * a feature at a time for as long as it takes in no variant that it must not. */
 #include "build/variants/explain.h"
 
 enum {
@@ -19,7 +19,7 @@ typedef struct explainer {
     kiln_diagram *diagram;
     kiln_arena *arena;
     uint32_t count;
-    kiln_node outside; /* reachable, and not in the set */
+    kiln_node inside, outside;
 } explainer;
 
 static void settle(const explainer *self, term *t) {
@@ -82,7 +82,7 @@ static term widen(const explainer *self, kiln_node from, bool off_first) {
 
 static uint32_t drop_covered(const explainer *self, term *terms, uint32_t count) {
     for (uint32_t i = count; i--;) {
-        kiln_node own = kiln_node_and(self->diagram, terms[i].set, self->space->reachable);
+        kiln_node own = kiln_node_and(self->diagram, terms[i].set, self->inside);
         for (uint32_t other = 0; other < count; other++)
             if (other != i)
                 own = kiln_node_except(self->diagram, own, terms[other].set);
@@ -176,15 +176,12 @@ static const char *requirement(const explainer *self, const term *terms, uint32_
     return rule;
 }
 
-kiln_explanation kiln_explain(kiln_recipe *recipe, kiln_node variants, kiln_arena *arena) {
+kiln_explanation kiln_explain(kiln_recipe *recipe, kiln_node variants, kiln_node outside,
+                              kiln_arena *arena) {
     kiln_space *space = &recipe->space;
     kiln_diagram *diagram = &space->diagram;
-    const explainer self = {recipe,
-                            space,
-                            diagram,
-                            arena,
-                            recipe->shader.feature_count,
-                            kiln_node_except(diagram, space->reachable, variants)};
+    const explainer self = {recipe,   space,  diagram, arena, recipe->shader.feature_count,
+                            variants, outside};
     term terms[MAX_TERMS];
     uint32_t count = 0;
     kiln_node left = variants;

@@ -6,10 +6,12 @@
 
 typedef struct kiln_explanation {
     const char *condition; /* no part of it can be dropped; what the rules imply is left unsaid */
-    const char *rule;      /* YAML that excludes exactly the set; NULL if it would be too long */
+    const char *rule;      /* YAML that excludes the condition; NULL if it would be too long */
 } kiln_explanation;
 
-/* `variants` are some, but not all, of the reachable ones. */
-kiln_explanation kiln_explain(kiln_recipe *recipe, kiln_node variants, kiln_arena *arena);
+/* A condition that holds for all of `variants` and none of `outside`. Both are sets of reachable
+ * variants, and neither is empty. */
+kiln_explanation kiln_explain(kiln_recipe *recipe, kiln_node variants, kiln_node outside,
+                              kiln_arena *arena);
 
 #endif
