@@ -209,7 +209,7 @@ typedef struct kiln_reflection {
     const char *entry;
     uint32_t workgroup_size[3]; /* 0 where the stage has none */
     uint32_t variable_count;
-    const kiln_variable *variables;
+    const kiln_variable *variables; /* by kind, but resources together; then by set and slot */
 } kiln_reflection;
 
 /* ---- Decoding ---- */

@@ -2,6 +2,8 @@
  * each with the set of variants that have it. */
 #include "build/plan.h"
 
+#include <stdio.h>
+
 typedef struct pair {
     kiln_shader_plan *shader;
     kiln_diagram *diagram;
@@ -12,24 +14,31 @@ static const char *name_of(const kiln_stage_plan *stage) {
     return kiln_stage_name(stage->source->stage);
 }
 
-/* The first line that has the name and reads like a declaration, or else the first that has it. */
+static bool has_word(const char *line, const char *word) {
+    const size_t length = strlen(word);
+    for (const char *at = line; length && (at = strstr(at, word)); at++)
+        if ((at == line || !kiln_is_word_letter(at[-1])) && !kiln_is_word_letter(at[length]))
+            return true;
+    return false;
+}
+
+/* Modules keep no line numbers, so take the line with the name that is most like its declaration.
+ */
 static kiln_origin find_declaration(const kiln_stage_plan *stage, const kiln_presence *presence) {
     kiln_buffer text = {0};
     kiln_texts_write(&stage->texts, presence->texts.items[0], &text);
-    const char *name = presence->use->name;
-    const size_t length = strlen(name);
-    uint32_t found = 0, number = 1;
+    char slot[16];
+    snprintf(slot, sizeof slot, "%u", presence->slot);
+    uint32_t found = 0, best = 0, number = 1;
     for (char *line = text.items, *end; (end = strchr(line, '\n')); line = end + 1, number++) {
         *end = 0;
-        const char *at = line;
-        while (length && (at = strstr(at, name)) &&
-               ((at > line && kiln_is_word_letter(at[-1])) || kiln_is_word_letter(at[length])))
-            at++;
-        const bool declares = strstr(line, "in ") || strstr(line, "uniform ") ||
-                              strstr(line, "buffer ") || strchr(line, '@');
-        found = at && (declares || !found) ? number : found;
-        if (at && declares)
-            break;
+        const bool declares = has_word(line, "in") || has_word(line, "uniform") ||
+                              has_word(line, "buffer") || strchr(line, '@');
+        const uint32_t likeness = !has_word(line, presence->use->name) ? 0
+                                  : declares                           ? 2u + has_word(line, slot)
+                                                                       : 1;
+        found = likeness > best ? number : found;
+        best = likeness > best ? likeness : best;
     }
     free(text.items);
     const kiln_origin origin = kiln_texts_origin(&stage->texts, presence->texts.items[0], found);

@@ -58,8 +58,11 @@ void kiln_plan_add(kiln_plan *plan, kiln_recipe *recipe, kiln_node wanted) {
     }
     kiln_stage_plan *stages = kiln_arena_new(&plan->arena, recipe->stage_count, sizeof *stages);
     KILN_PUSH(plan->shaders,
-              (kiln_shader_plan){
-                  .recipe = recipe, .wanted = wanted, .stages = stages, .problems.recipe = recipe});
+              (kiln_shader_plan){.recipe = recipe,
+                                 .wanted = wanted,
+                                 .stages = stages,
+                                 .problems = {.recipe = recipe,
+                                              .one_variant = wanted != recipe->space.reachable}});
 }
 
 static void warn_of_unread(const kiln_plan *plan, kiln_shader_plan *shader, const bool *read) {

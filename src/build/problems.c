@@ -60,7 +60,8 @@ static void add_notes(kiln_problems *problems, const kiln_problem *problem, cons
     kiln_recipe *recipe = problems->recipe;
     kiln_diagram *diagram = &recipe->space.diagram;
     const kiln_node variants = kiln_node_and(diagram, problem->variants, recipe->space.reachable);
-    if (variants == KILN_NEVER || !strcmp(recipe->shader.variant_count, "1"))
+    if (variants == KILN_NEVER || problems->one_variant ||
+        !strcmp(recipe->shader.variant_count, "1"))
         return;
     const bool fails = problem->diagnostic.severity == KILN_SEVERITY_ERROR;
     kiln_print(notes, "%s  %s %s of %s variants of '%s'", notes->count ? "\n" : "",
@@ -83,6 +84,19 @@ typedef struct merged_problem {
     kiln_buffer notes;
     uint32_t shaders;
 } merged_problem;
+
+static int compare_places(const void *a, const void *b) {
+    const kiln_diagnostic *first = &((const merged_problem *)a)->diagnostic;
+    const kiln_diagnostic *second = &((const merged_problem *)b)->diagnostic;
+    const int by_file = strcmp(first->file, second->file);
+    if (first->severity != second->severity || by_file)
+        return first->severity != second->severity ? KILN_ORDER(first->severity, second->severity)
+                                                   : by_file;
+    if (first->line != second->line || first->column != second->column)
+        return KILN_ORDER((uint64_t)first->line << 32 | first->column,
+                          (uint64_t)second->line << 32 | second->column);
+    return strcmp(first->message, second->message);
+}
 
 static void report_overflow(kiln_problems *problems, const char *manifest,
                             const kiln_reporter *reporter, kiln_error *error) {
@@ -113,6 +127,7 @@ void kiln_problems_report(kiln_problems *const *shaders, size_t count, const cha
                 add_notes(shaders[s], problem, manifest, &merged.items[at].notes);
         }
     }
+    KILN_SORT(merged, compare_places);
     for (size_t i = 0; i < merged.count; i++) {
         merged_problem *problem = &merged.items[i];
         if (problem->shaders > MAX_SHADERS_NOTED && problem->notes.count)

@@ -14,9 +14,10 @@ typedef struct kiln_problem {
     kiln_node hidden;           /* variants that another error stopped before this one could show */
 } kiln_problem;
 
-/* Start it zeroed but for the recipe. */
+/* Start it zeroed but for the first two fields. */
 typedef struct kiln_problems {
     kiln_recipe *recipe;
+    bool one_variant; /* the others have not been tried, so there is no condition to give */
     KILN_LIST(kiln_problem) list;
     kiln_map index;
     kiln_arena arena;

@@ -13,3 +13,8 @@ if(MIMALLOC AND NOT KILN_SANITIZE)
   target_link_libraries(shaderkiln-cli PRIVATE ${MIMALLOC})
 endif()
 target_link_libraries(shaderkiln-cli PRIVATE shaderkiln::build)
+
+# With the compilers linked in, loading the C++ library would be a third of the time to start.
+if(KILN_STATIC_COMPILERS AND CMAKE_SYSTEM_NAME STREQUAL Linux AND NOT KILN_SANITIZE)
+  target_link_options(shaderkiln-cli PRIVATE -static-libstdc++ -static-libgcc)
+endif()

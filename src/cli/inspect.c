@@ -41,7 +41,8 @@ static void print_variable_json(const kiln_variable *variable) {
 
 static void print_variable_text(const kiln_variable *variable) {
     const bool resource = variable->kind >= KILN_VARIABLE_UNIFORM_BUFFER;
-    printf("    %s %s", kiln_variable_kind_name(variable->kind), variable->name);
+    printf("    %s%s%s", kiln_variable_kind_name(variable->kind), *variable->name ? " " : "",
+           variable->name);
     if (strcmp(variable->name, variable->type) != 0)
         printf(": %s", variable->type);
     if (resource && variable->count != 1)

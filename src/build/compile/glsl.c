@@ -25,8 +25,7 @@ void kiln_glsl_compile(const kiln_request *asked, kiln_artifact *artifact) {
             kiln_glsl_read_declarations(request.text, artifact);
             kiln_spirv_add_locations(artifact);
         }
-        good =
-            !request.optimize || kiln_spirv_optimize(request.vulkan_minor, &artifact->code, &log);
+        good = !request.optimize || kiln_spirv_optimize(&request, &artifact->code, &log);
     }
     kiln_glsl_read_log(kiln_text(&log), request.text, artifact);
     if (!good && !artifact->failed)
@@ -38,14 +37,15 @@ void kiln_glsl_compile(const kiln_request *asked, kiln_artifact *artifact) {
 
 bool kiln_glsl_builtin(const kiln_request *asked, const char *name, uint32_t *value) {
     kiln_buffer probe = {0}, result = {0}, log = {0};
-    kiln_print(&probe, "%s\n#ifdef %s\nkiln_value %s\n#endif\n", asked->text, name, name);
+    kiln_print(&probe, "%s\nkiln_value %s\n", asked->text, name);
     kiln_request request = with_needed_version(asked);
     request.text = kiln_text(&probe);
     kiln_glslang_preprocess(&request, &result, &log);
     const char *answer = strstr(kiln_text(&result), "kiln_value");
-    if (answer)
-        *value = (uint32_t)strtoul(answer + strlen("kiln_value"), NULL, 10);
-    const bool defined = answer != NULL;
+    const char *number = answer ? answer + strlen("kiln_value") : "";
+    char *end;
+    *value = (uint32_t)strtoul(number, &end, 10);
+    const bool defined = end != number;
     free(probe.items);
     free(result.items);
     free(log.items);

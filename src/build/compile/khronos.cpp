@@ -61,7 +61,7 @@ void replace(kiln_buffer *out, const void *data, size_t size) {
 }
 
 // The passes of `spirv-opt -O`, but with dead code removed twice where that does it nine times.
-void add_passes(spvtools::Optimizer &optimizer) {
+void add_passes(spvtools::Optimizer &optimizer, bool auto_bind) {
     using namespace spvtools;
     constexpr uint32_t largest_split = 100; // members of an array or struct
     Optimizer::PassToken passes[] = {
@@ -79,9 +79,14 @@ void add_passes(spvtools::Optimizer &optimizer) {
         // What repeats or is never read.
         CreateRedundancyEliminationPass(), CreateVectorDCEPass(), CreateDeadInsertElimPass(),
         CreateSimplificationPass(), CreateIfConversionPass(), CreateCopyPropagateArraysPass(),
-        CreateReduceLoadSizePass(), CreateAggressiveDCEPass(), CreateBlockMergePass()};
+        CreateReduceLoadSizePass()};
     for (Optimizer::PassToken &pass : passes)
         optimizer.RegisterPass(std::move(pass));
+    // Loose uniforms that are never read would otherwise stay, as members of their block. The
+    // members that are left keep their offsets.
+    if (auto_bind)
+        optimizer.RegisterPass(CreateEliminateDeadMembersPass());
+    optimizer.RegisterPass(CreateAggressiveDCEPass()).RegisterPass(CreateBlockMergePass());
 }
 
 } // namespace
@@ -141,15 +146,15 @@ bool kiln_glslang_compile(const kiln_request *request, kiln_buffer *out, kiln_bu
     return good;
 }
 
-bool kiln_spirv_optimize(uint32_t vulkan_minor, kiln_buffer *module, kiln_buffer *log) {
+bool kiln_spirv_optimize(const kiln_request *request, kiln_buffer *module, kiln_buffer *log) {
     spvtools::Optimizer optimizer(
-        static_cast<spv_target_env>(kiln_vulkan_environment(vulkan_minor)));
+        static_cast<spv_target_env>(kiln_vulkan_environment(request->vulkan_minor)));
     optimizer.SetMessageConsumer(
         [log](spv_message_level_t level, const char *, const spv_position_t &, const char *text) {
             if (level <= SPV_MSG_ERROR)
                 kiln_print(log, "ERROR: %s\n", text);
         });
-    add_passes(optimizer);
+    add_passes(optimizer, request->auto_bind);
     spvtools::OptimizerOptions options;
     options.set_run_validator(false);
     std::vector<uint32_t> words;

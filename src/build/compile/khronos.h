@@ -13,6 +13,6 @@ int kiln_vulkan_environment(uint32_t minor);
 bool kiln_glslang_preprocess(const kiln_request *request, kiln_buffer *out, kiln_buffer *log);
 bool kiln_glslang_compile(const kiln_request *request, kiln_buffer *out, kiln_buffer *log);
 /* Keeps the ids of what it does not remove. */
-bool kiln_spirv_optimize(uint32_t vulkan_minor, kiln_buffer *module, kiln_buffer *log);
+bool kiln_spirv_optimize(const kiln_request *request, kiln_buffer *module, kiln_buffer *log);
 
 #endif

@@ -5,7 +5,7 @@
 
 #include "build/base/files.h"
 
-#include <webgpu.h>
+#include <wgpu.h>
 
 enum {
     TEXTS_PER_DEVICE = 128, /* a device costs about this many validations to create */
@@ -15,10 +15,10 @@ enum {
 #define FUNCTIONS(X)                                                                               \
     X(CreateInstance)                                                                              \
     X(InstanceRequestAdapter)                                                                      \
-    X(InstanceRelease) X(AdapterGetFeatures) X(AdapterGetLimits) X(AdapterRequestDevice)           \
-        X(AdapterRelease) X(SupportedFeaturesFreeMembers) X(DevicePushErrorScope)                  \
-            X(DevicePopErrorScope) X(DeviceCreateShaderModule) X(DeviceRelease)                    \
-                X(ShaderModuleRelease)
+    X(InstanceRelease)                                                                             \
+    X(AdapterGetFeatures) X(AdapterGetLimits) X(AdapterRequestDevice) X(AdapterRelease)            \
+        X(SupportedFeaturesFreeMembers) X(DevicePushErrorScope) X(DevicePopErrorScope)             \
+            X(DeviceCreateShaderModule) X(DeviceRelease) X(ShaderModuleRelease)
 
 struct kiln_wgpu {
     uv_mutex_t lock;
@@ -92,7 +92,10 @@ static bool load(kiln_wgpu *wgpu) {
         uv_dlclose(&library);
         return false;
     }
-    wgpu->instance = wgpu->CreateInstance(NULL);
+    /* Looking for OpenGL as well is slow, and complains where there is no display. */
+    const WGPUInstanceExtras extras = {.chain.sType = (WGPUSType)WGPUSType_InstanceExtras,
+                                       .backends = WGPUInstanceBackend_Primary};
+    wgpu->instance = wgpu->CreateInstance(&(WGPUInstanceDescriptor){.nextInChain = &extras.chain});
     wgpu->InstanceRequestAdapter(
         wgpu->instance, NULL,
         (WGPURequestAdapterCallbackInfo){.mode = WGPUCallbackMode_AllowSpontaneous,

@@ -22,8 +22,9 @@ static void put_line(kiln_buffer *out, const char *at) {
     }
 }
 
-/* The log has a headline, a picture of the place under a line that ends "name:line:column", and
- * notes that start with " = ", the last of them the most exact. */
+/* The log has a headline; the source under a line that ends "name:line:column", numbered and with
+ * carets below what is meant; and notes that start with "= ". The last of each is the most exact.
+ */
 static void read_log(const char *log, kiln_artifact *artifact) {
     const char *headline = strstr(log, " error: "), *call = strstr(log, "ShaderModule\n");
     headline = headline ? headline + strlen(" error: ")
@@ -31,17 +32,24 @@ static void read_log(const char *log, kiln_artifact *artifact) {
                         : log;
     const char *place = strstr(headline, "\xe2\x94\x8c"), *note = NULL;
     place = place ? strchr(place, ':') : NULL;
-    for (const char *at = headline; (at = strchr(at, '\n')); at++)
-        if (!strncmp(at + 1 + strspn(at + 1, " "), "= ", 2))
-            note = at + 3 + strspn(at + 1, " ");
+    uint32_t line = place ? (uint32_t)strtoul(place + 1, NULL, 10) : 0, shown = 0;
+    for (const char *at = headline; (at = strchr(at, '\n'));) {
+        at += 1 + strspn(at + 1, " ");
+        const char *caret = memchr(at, '^', strcspn(at, "\n"));
+        if (*at >= '1' && *at <= '9')
+            shown = (uint32_t)strtoul(at, NULL, 10);
+        else if (!strncmp(at, "= ", 2))
+            note = at + 2;
+        else if (caret && caret[-1] == ' ' && shown)
+            line = shown;
+    }
     kiln_buffer text = {0};
     put_line(&text, headline + strspn(headline, " \n"));
     if (note) {
         kiln_put_text(&text, ": ");
         put_line(&text, note);
     }
-    kiln_artifact_say(artifact, KILN_SEVERITY_ERROR,
-                      place ? (uint32_t)strtoul(place + 1, NULL, 10) : 0, "%s", kiln_text(&text));
+    kiln_artifact_say(artifact, KILN_SEVERITY_ERROR, line, "%s", kiln_text(&text));
     free(text.items);
 }
 

@@ -32,14 +32,14 @@ bool kiln_expander_spend(kiln_expander *self, size_t tokens) {
 void kiln_expander_emit(kiln_expander *self, kiln_node set, kiln_token token) {
     if (token.flags & KILN_LINE_START)
         kiln_texts_add_line(self->texts, set, (kiln_origin){self->file->source->name, token.line});
-    /* GLSL can only start at main, so an entry point of another name trades names with it. */
+    /* GLSL can only start at main, so an entry point of another name takes its place. */
     kiln_hindsight *hindsight = self->hindsight;
     if (token.symbol == self->entry) {
         hindsight->changed |= !hindsight->swap_entry;
         hindsight->swap_entry = true;
         token.symbol = self->main;
     } else if (token.symbol == self->main && hindsight->swap_entry) {
-        token.symbol = self->entry;
+        token.symbol = kiln_symbol_of(self->symbols, "kiln_replaced_main");
     }
     kiln_texts_add_symbol(self->texts, set, token.symbol);
 }

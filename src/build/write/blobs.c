@@ -1,5 +1,5 @@
-/* The variants of a stage are much alike, so a few of them, stored plain, are the dictionary that
- * all are compressed against. That takes no training, and each still decodes on its own. */
+/* The variants of a stage are much alike, so the largest, stored plain, is the dictionary that all
+ * are compressed against. That takes no training, and each still decodes on its own. */
 #include "build/write/blobs.h"
 
 #include "build/base/parallel.h"
@@ -9,12 +9,9 @@
 #include <zstd.h>
 
 enum {
-    LEVEL = 5,
-    BATCH = 8192,  /* blobs that are held uncompressed or apart at one time */
-    MIN_GROUP = 4, /* blobs, for a dictionary to pay */
-    BLOBS_PER_SAMPLE = 64,
-    MAX_SAMPLES = 4,
-    MAX_DICTIONARY = 256 << 10
+    LEVEL = 7,
+    BATCH = 8192, /* blobs that are compressed before they join the body */
+    MIN_GROUP = 4 /* blobs, for a dictionary to pay */
 };
 
 typedef struct fingerprint {
@@ -55,7 +52,18 @@ static const kiln_stage_plan *stage_of(const kiln_plan *plan, uint32_t unit) {
                 .stages[plan->units.items[unit].stage];
 }
 
-/* A unit's artifact with its automatic slots filled in. */
+static int compare_variables(const void *a, const void *b) {
+    const kiln_variable *x = &((const kiln_declared *)a)->variable,
+                        *y = &((const kiln_declared *)b)->variable;
+    if (x->kind != y->kind &&
+        (x->kind < KILN_VARIABLE_UNIFORM_BUFFER || y->kind < KILN_VARIABLE_UNIFORM_BUFFER))
+        return KILN_ORDER(x->kind, y->kind);
+    if (x->set != y->set)
+        return KILN_ORDER(x->set, y->set);
+    return x->slot != y->slot ? KILN_ORDER(x->slot, y->slot) : strcmp(x->name, y->name);
+}
+
+/* A unit's artifact with its automatic slots filled in, and its variables in their order. */
 static bool load(const writer *self, workspace *space, uint32_t unit, kiln_artifact *artifact) {
     kiln_plan *plan = self->plan;
     const kiln_job *job = &plan->jobs.items[plan->units.items[unit].job];
@@ -75,6 +83,7 @@ static bool load(const writer *self, workspace *space, uint32_t unit, kiln_artif
         declared->variable.slot = kiln_presence_of(stage_of(plan, unit), job->uses[i])->slot;
         memcpy(artifact->code.items + (size_t)declared->slot_word * 4, &declared->variable.slot, 4);
     }
+    KILN_SORT(artifact->variables, compare_variables);
     return true;
 }
 
@@ -160,19 +169,14 @@ static uint32_t size_of(const writer *self, size_t index) {
     return self->prints[self->blobs.items[index].unit][self->blobs.items[index].kind].size;
 }
 
-/* The largest blob of each part of the group, since that has the most features on. */
 static void make_dictionary(void *user, size_t index, uint32_t worker) {
     const writer *self = user;
     dictionary *own = &self->dictionaries.items[index];
-    const size_t wanted = own->count / BLOBS_PER_SAMPLE + 1;
-    const size_t samples = wanted < MAX_SAMPLES ? wanted : MAX_SAMPLES;
+    size_t largest = own->first;
+    for (size_t i = own->first; i < own->first + own->count; i++)
+        largest = size_of(self, i) > size_of(self, largest) ? i : largest;
     kiln_put64(&own->bytes, 0); /* so that zstd cannot take it for a dictionary of its own format */
-    for (size_t part = samples; part-- && own->bytes.count < MAX_DICTIONARY;) {
-        size_t best = own->first + own->count * part / samples;
-        for (size_t i = best; i < own->first + own->count * (part + 1) / samples; i++)
-            best = size_of(self, i) > size_of(self, best) ? i : best;
-        put_plain(self, &self->workspaces[worker], &self->blobs.items[best], &own->bytes);
-    }
+    put_plain(self, &self->workspaces[worker], &self->blobs.items[largest], &own->bytes);
 }
 
 static void compress(void *user, size_t index, uint32_t worker) {
