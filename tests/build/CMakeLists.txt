@@ -1,0 +1,6 @@
+find_package(Threads REQUIRED)
+kiln_add_test(builder SOURCES test_builder.c LIBRARIES shaderkiln::build Threads::Threads
+  LABELS threads compilers)
+target_compile_definitions(test-builder PRIVATE _POSIX_C_SOURCE=200809L
+  EXAMPLES="${PROJECT_SOURCE_DIR}/examples/shaders" SCRATCH="${CMAKE_CURRENT_BINARY_DIR}/scratch"
+  HAS_WGPU=$<BOOL:${KILN_HAS_WGPU}>)

@@ -1,0 +1,19 @@
+# The command line, tested as users call it, beside the compilers' own tools.
+find_package(Python3 3.9 REQUIRED COMPONENTS Interpreter)
+set(environment SHADERKILN=$<TARGET_FILE:shaderkiln-cli>)
+if(KILN_GLSLANG_DIR)
+  list(APPEND environment "PATH=${KILN_GLSLANG_DIR}/bin:$ENV{PATH}")
+endif()
+
+file(GLOB scripts CONFIGURE_DEPENDS test_*.py)
+foreach(script IN LISTS scripts)
+  cmake_path(GET script STEM name)
+  string(REPLACE test_ cli- name ${name})
+  add_test(NAME ${name} COMMAND Python3::Interpreter -B ${script})
+  set_tests_properties(${name} PROPERTIES ENVIRONMENT "${environment}" LABELS compilers TIMEOUT 900)
+endforeach()
+
+if(NOT KILN_HAS_WGPU)
+  message(WARNING "The WGSL tests need wgpu-native: see docs/building.md")
+  set_tests_properties(cli-wgsl PROPERTIES DISABLED ON)
+endif()

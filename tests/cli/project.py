@@ -1,0 +1,132 @@
+"""A scratch project for each test, and the command line to run on it."""
+import json
+import os
+import re
+import shutil
+import struct
+import subprocess
+import tempfile
+import unittest
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[2]
+KILN = os.environ["SHADERKILN"]
+FRAGMENT = "#version 450\nlayout(location = 0) out vec4 color;\n"
+
+
+def fragment(body, before=""):
+    return f"{FRAGMENT}{before}\nvoid main() {{\ncolor = vec4(0);\n{body}\n}}\n"
+
+
+def adding(*switches):
+    """Code in which each switch changes the result."""
+    return "".join(f"#ifdef {name}\ncolor = sin(color + {i + 1}.5);\n#endif\n"
+                   for i, name in enumerate(switches))
+
+
+def defines(variant):
+    return [f"-D{word}" for word in variant.split()]
+
+
+def decorations(module, decoration):
+    """The values of one kind of OpDecorate in a SPIR-V module."""
+    words = struct.unpack(f"<{len(module) // 4}I", module)
+    at, found = 5, []
+    while at < len(words):
+        if words[at] & 0xffff == 71 and words[at + 2] == decoration:
+            found.append(words[at + 3])
+        at += words[at] >> 16
+    return sorted(found)
+
+
+class Project(unittest.TestCase):
+    maxDiff = None
+
+    def setUp(self):
+        self.top = Path(tempfile.mkdtemp(prefix="shaderkiln-test-"))
+        self.addCleanup(shutil.rmtree, self.top)
+        self.folder = self.top / "project"
+        self.folder.mkdir()
+        self.cache = self.top / "cache"
+        self.environment = {**os.environ, "SHADERKILN_CACHE": str(self.cache)}
+
+    def write(self, name, text):
+        path = self.folder / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(text if isinstance(text, bytes) else text.encode())
+
+    def read(self, name):
+        return (self.folder / name).read_bytes()
+
+    def edit(self, name, old, new):
+        text = self.read(name).decode()
+        self.assertIn(old, text)
+        self.write(name, text.replace(old, new))
+
+    def example(self, language):
+        shutil.copytree(ROOT / "examples/shaders" / language, self.folder, dirs_exist_ok=True)
+
+    def shader(self, features=(), rules=(), settings=None, extension=None, **stages):
+        """Write a manifest with the one shader `s`, and its stages."""
+        files = {stage: f"s.{extension or stage[:4]}" for stage in stages}
+        for stage, text in stages.items():
+            self.write(files[stage], text)
+        if not isinstance(features, dict):
+            features = dict.fromkeys(features)
+        shader = {"stages": files, "features": features, "rules": list(rules)}
+        self.write("shaders.yaml", json.dumps({**(settings or {}), "shaders": {"s": shader}}))
+
+    def run_program(self, *command, status=0, **options):
+        result = subprocess.run([str(word) for word in command], cwd=self.folder,
+                                env=self.environment, capture_output=True, **options)
+        result.stderr = result.stderr.decode(errors="replace")
+        self.assertNotRegex(result.stderr, "Sanitizer|runtime error")
+        self.assertEqual(result.returncode, status, result.stderr + repr(result.stdout[-2000:]))
+        return result
+
+    def kiln(self, *arguments, **options):
+        return self.run_program(KILN, *arguments, **options)
+
+    def json(self, *arguments, **options):
+        result = self.kiln(*arguments, "--json", **options)
+        self.said = result.stderr
+        return json.loads(result.stdout)
+
+    def build(self, *arguments, **options):
+        return self.json("build", "shaders.yaml", "-o", "out.pack", *arguments, **options)
+
+    def failure(self):
+        """What a build that must fail says."""
+        self.stats = self.build(status=1)
+        return self.said
+
+    def variants(self):
+        lines = self.kiln("list", "shaders.yaml").stdout.decode().splitlines()
+        return [line.partition(" ")[2] for line in lines]
+
+    def expand(self, variant="", stage="fragment", shader="s", **options):
+        result = self.kiln("expand", "shaders.yaml", "--shader", shader, "--stage", stage,
+                           *defines(variant), **options)
+        return result.stderr if result.returncode else result.stdout.decode()
+
+    def extract(self, variant="", stage="fragment", shader="s", **options):
+        result = self.kiln("extract", "out.pack", "--shader", shader, "--stage", stage,
+                           *defines(variant), "-o", "-", **options)
+        return result.stderr if result.returncode else result.stdout
+
+    def reflect(self, variant="", shader="s"):
+        """For each stage, its variables by name."""
+        stages = self.json("inspect", "out.pack", "--shader", shader, *defines(variant))["stages"]
+        return {stage: {variable["name"]: variable for variable in about["variables"]}
+                for stage, about in stages.items()}
+
+    def validate(self, module, environment="vulkan1.0"):
+        self.run_program("spirv-val", "--target-env", environment, "-", input=module)
+
+    def assert_clean(self):
+        """The pack is what a build from nothing gives."""
+        self.kiln("build", "shaders.yaml", "-o", self.top / "clean.pack", "--no-cache")
+        self.assertEqual(self.read("out.pack"), (self.top / "clean.pack").read_bytes())
+
+    def assert_errors(self, said, *expected):
+        self.assertEqual(re.findall(r"^\S+ error: .*", said, re.MULTILINE), list(expected))

@@ -1,0 +1,241 @@
+/* Reading packs: fresh ones, stored ones and damaged ones. */
+#include "support/test.h"
+
+#include "core/bytes.h"
+#include "core/hash.h"
+#include "pack/format.h"
+
+#include <shaderkiln/build.h>
+
+#include <stdio.h>
+#include <stdlib.h>
+
+typedef struct fixture {
+    kiln_bytes bytes;
+    kiln_pack *pack;
+    kiln_decoder *decoder;
+} fixture;
+
+static int open_fixture(void **state) {
+    static fixture opened;
+    assert_true(kiln_bytes_read(*state, &opened.bytes, NULL));
+    opened.pack = kiln_pack_open(
+        &(kiln_pack_desc){.data = opened.bytes.data, .size = opened.bytes.size}, NULL);
+    assert_non_null(opened.pack);
+    opened.decoder = kiln_decoder_create(opened.pack, NULL);
+    *state = &opened;
+    return 0;
+}
+
+static int close_fixture(void **state) {
+    fixture *opened = *state;
+    kiln_decoder_destroy(opened->decoder);
+    kiln_pack_close(opened->pack);
+    kiln_bytes_free(&opened->bytes);
+    return 0;
+}
+
+static bool look_up(const kiln_pack *pack, const char *features, kiln_program *program,
+                    kiln_error *error) {
+    kiln_variant variant;
+    return kiln_variant_parse(pack, "sample", features, &variant, error) &&
+           kiln_pack_lookup(pack, &variant, KILN_TARGET_VULKAN, program, error);
+}
+
+static bool has_constant(kiln_module code, float value) {
+    uint32_t word;
+    memcpy(&word, &value, sizeof word);
+    for (size_t i = 0; i < code.size / 4; i++)
+        if (((const uint32_t *)code.data)[i] == word)
+            return true;
+    return false;
+}
+
+static void every_variant_has_its_own_module(void **state) {
+    const fixture *opened = *state;
+    static const int lights[] = {0, 1, 4};
+    int reachable = 0;
+    for (int i = 0; i < 24; i++) {
+        const int a = i & 1, b = i >> 1 & 1, high = i >> 2 & 1, count = lights[i >> 3];
+        char features[64];
+        snprintf(features, sizeof features, "QUALITY=%s, A=%d B=%d LIGHTS=%d",
+                 high ? "HIGH" : "LOW", a, b, count);
+        kiln_program program = {0};
+        kiln_error error;
+        if (!look_up(opened->pack, features, &program, &error)) {
+            assert_int_equal(error.code, KILN_ERROR_UNREACHABLE);
+            assert_non_null(
+                strstr(error.message, b && !a ? "B requires A" : "QUALITY == HIGH || LIGHTS <= 1"));
+            continue;
+        }
+        reachable++;
+        kiln_module code;
+        assert_int_equal(program.stage_count, 2);
+        assert_int_equal(program.stages[1].stage, KILN_STAGE_FRAGMENT);
+        assert_true(kiln_decoder_code(opened->decoder, program.stages[0].module, &code, NULL));
+        assert_int_equal(has_constant(code, 1), a);
+        assert_true(kiln_decoder_code(opened->decoder, program.stages[1].module, &code, NULL));
+        assert_true(has_constant(code, (float)(1000 + b * 100 + count * 10 + high)));
+    }
+    assert_int_equal(reachable, 15);
+    assert_string_equal(kiln_pack_shader(opened->pack, 1)->variant_count, "15");
+    assert_int_equal(kiln_pack_describe(opened->pack).module_count, 1 + 2 + 10);
+    assert_true(kiln_pack_verify(opened->pack, NULL));
+}
+
+static void reflection_is_stored(void **state) {
+    const fixture *opened = *state;
+    kiln_program program = {0};
+    kiln_reflection reflection;
+    assert_true(look_up(opened->pack, NULL, &program, NULL));
+    assert_true(
+        kiln_decoder_reflection(opened->decoder, program.stages[1].reflection, &reflection, NULL));
+    assert_string_equal(reflection.entry, "main");
+    assert_int_equal(reflection.variable_count, 2);
+    const kiln_variable *block = &reflection.variables[1];
+    assert_int_equal(block->kind, KILN_VARIABLE_UNIFORM_BUFFER);
+    assert_int_equal(block->slot, 3);
+    assert_string_equal(block->members[1].name, "tint");
+    assert_int_equal(block->members[1].offset, 16);
+}
+
+static void variants_are_canonical(void **state) {
+    const kiln_pack *pack = ((const fixture *)*state)->pack;
+    kiln_variant parsed, changed;
+    assert_true(kiln_variant_parse(pack, "sample", "LIGHTS=1 A", &parsed, NULL));
+    assert_true(kiln_variant_parse(pack, "sample", "B LIGHTS=4", &changed, NULL));
+    assert_true(kiln_variant_set(pack, &changed, "A", NULL, NULL));
+    assert_true(kiln_variant_set(pack, &changed, "B", "0", NULL));
+    assert_true(kiln_variant_set(pack, &changed, "LIGHTS", "1", NULL));
+    assert_memory_equal(&parsed, &changed, sizeof parsed);
+    char text[32];
+    assert_int_equal(kiln_variant_format(pack, &parsed, text, sizeof text), 22);
+    assert_string_equal(text, "A LIGHTS=1 QUALITY=LOW");
+    assert_int_equal(kiln_variant_format(pack, &parsed, text, 4), 22);
+    assert_string_equal(text, "A L");
+}
+
+static void wrong_requests_are_named(void **state) {
+    const fixture *opened = *state;
+    static const char *const cases[][2] = {{"LIGTHS=1", "did you mean 'LIGHTS'?"},
+                                           {"LIGHTS=33", "choose from 0, 1, 4"},
+                                           {"LIGHTS", "needs a value"},
+                                           {"A=yes", "unknown value 'yes'"}};
+    kiln_program program;
+    kiln_error error;
+    for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
+        assert_false(look_up(opened->pack, cases[i][0], &program, &error));
+        assert_non_null(strstr(error.message, cases[i][1]));
+    }
+    kiln_variant variant = {0};
+    assert_false(kiln_pack_lookup(opened->pack, &variant, KILN_TARGET_WEBGPU, &program, &error));
+    assert_string_equal(error.message, "'empty' is not built for webgpu");
+    variant.shader = 2;
+    assert_false(kiln_pack_lookup(opened->pack, &variant, KILN_TARGET_VULKAN, &program, &error));
+    assert_false(kiln_decoder_code(opened->decoder, 13, &(kiln_module){0}, &error));
+    assert_int_equal(error.code, KILN_ERROR_ARGUMENT);
+}
+
+/* Opens a copy of exactly this size, at an odd address, and reads all that can be read. */
+static bool use_copy(const uint8_t *data, size_t size, kiln_allocator allocator,
+                     kiln_error *error) {
+    uint8_t *copy = malloc(size + 1);
+    assert_non_null(copy);
+    kiln_pack *pack =
+        kiln_pack_open(&(kiln_pack_desc){memcpy(copy + 1, data, size), size, allocator}, error);
+    kiln_decoder *decoder = pack ? kiln_decoder_create(pack, error) : NULL;
+    kiln_program program;
+    const bool whole =
+        decoder && look_up(pack, "A B QUALITY=HIGH LIGHTS=4", &program, error) &&
+        kiln_decoder_code(decoder, program.stages[0].module, &(kiln_module){0}, error) &&
+        kiln_pack_verify(pack, error);
+    kiln_decoder_destroy(decoder);
+    kiln_pack_close(pack);
+    free(copy);
+    return whole;
+}
+
+static void every_cut_and_flip_is_caught(void **state) {
+    const kiln_bytes *bytes = &((const fixture *)*state)->bytes;
+    uint8_t *data = bytes->data;
+    assert_true(use_copy(data, bytes->size, (kiln_allocator){0}, NULL));
+    for (size_t at = 0; at < bytes->size; at++) {
+        kiln_error error;
+        assert_false(use_copy(data, at, (kiln_allocator){0}, &error));
+        assert_int_equal(error.code, KILN_ERROR_DAMAGED);
+        data[at] ^= (uint8_t)(1u << at % 8);
+        assert_false(use_copy(data, bytes->size, (kiln_allocator){0}, NULL));
+        data[at] ^= (uint8_t)(1u << at % 8);
+    }
+}
+
+static void a_damaged_module_is_never_handed_out(void **state) {
+    const fixture *opened = *state;
+    uint8_t *data = opened->bytes.data;
+    size_t refused = 0;
+    for (size_t at = (size_t)kiln_load64(data + KILN_HEADER_INDEX_END); at < opened->bytes.size;
+         at++) {
+        data[at] ^= 0x11;
+        for (uint32_t module = 0; module < 13; module++) {
+            kiln_module code;
+            if (kiln_decoder_code(opened->decoder, module, &code, NULL))
+                assert_int_equal(kiln_hash64(code.data, code.size),
+                                 kiln_pack_module_hash(opened->pack, module));
+            else
+                refused++;
+        }
+        data[at] ^= 0x11;
+    }
+    assert_true(refused > 1000);
+}
+
+/* The checksum is made to fit, so that the bounds checks behind it are all that is left. */
+static void a_malformed_index_stays_in_bounds(void **state) {
+    const kiln_bytes *bytes = &((const fixture *)*state)->bytes;
+    uint8_t *data = bytes->data;
+    const size_t end = (size_t)kiln_load64(data + KILN_HEADER_INDEX_END);
+    size_t refused = 0;
+    uint64_t seed = 1;
+    for (size_t i = 0; i < (end - KILN_HEADER_SIZE) * 4; i++) {
+        const size_t at = KILN_HEADER_SIZE + i / 4;
+        const uint8_t before = data[at];
+        data[at] = (uint8_t)test_random(&seed);
+        kiln_store64(data + KILN_HEADER_INDEX_HASH,
+                     kiln_hash64(data + KILN_HEADER_FILE_SIZE, end - KILN_HEADER_FILE_SIZE));
+        refused += !use_copy(data, bytes->size, (kiln_allocator){0}, NULL);
+        data[at] = before;
+    }
+    assert_true(refused > end);
+}
+
+static void every_allocation_may_fail(void **state) {
+    const kiln_bytes *bytes = &((const fixture *)*state)->bytes;
+    for (size_t fail_at = 1;; fail_at++) {
+        test_heap heap = {.fail_at = fail_at};
+        kiln_error error;
+        const bool whole = use_copy(bytes->data, bytes->size, test_heap_allocator(&heap), &error);
+        assert_int_equal(heap.live_bytes, 0);
+        assert_int_equal(whole, heap.allocations < fail_at);
+        if (whole)
+            break;
+        assert_int_equal(error.code, KILN_ERROR_MEMORY);
+    }
+}
+
+#define ON(path, test)                                                                             \
+    cmocka_unit_test_prestate_setup_teardown(test, open_fixture, close_fixture, path)
+
+int main(void) {
+    static char fresh[] = FRESH_PACK, format_1[] = FORMAT_1_PACK;
+    const struct CMUnitTest tests[] = {ON(fresh, every_variant_has_its_own_module),
+                                       ON(format_1, every_variant_has_its_own_module),
+                                       ON(fresh, reflection_is_stored),
+                                       ON(format_1, reflection_is_stored),
+                                       ON(fresh, variants_are_canonical),
+                                       ON(fresh, wrong_requests_are_named),
+                                       ON(fresh, every_cut_and_flip_is_caught),
+                                       ON(fresh, a_damaged_module_is_never_handed_out),
+                                       ON(fresh, a_malformed_index_stays_in_bounds),
+                                       ON(fresh, every_allocation_may_fail)};
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
