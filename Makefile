@@ -1,0 +1,36 @@
+# A thin front for CMake. Every target first installs what is missing, on Debian and Ubuntu.
+#
+#   WGPU_DIR     a copy of wgpu-native, with include/ and lib/; by default conda-forge's, if a conda
+#                client is there to fetch it
+#   BUILD        the build folder
+#   CMAKE_FLAGS  more options for CMake
+BUILD ?= build
+WGPU_DIR ?=
+
+.PHONY: all demo test bench configure dependencies clean
+
+all: configure
+	cmake --build $(BUILD)
+
+test: all
+	ctest --test-dir $(BUILD) --output-on-failure --no-tests=error -j $$(nproc) $(CTEST_FLAGS)
+
+demo: configure
+	cmake --build $(BUILD) --target shaderkiln-cli
+	@tools/build-examples $(BUILD)
+
+bench: all
+	cmake --build $(BUILD) --target bench
+
+configure: dependencies
+	@wgpu="$(WGPU_DIR)"; [ -n "$$wgpu" ] || [ ! -d .deps/wgpu ] || wgpu=.deps/wgpu; \
+	CMAKE_GENERATOR=Ninja cmake -S . -B $(BUILD) --log-level=WARNING \
+	  -DKILN_WGPU_DIR:PATH="$$wgpu" $(CMAKE_FLAGS)
+
+dependencies:
+	@tools/install-packages $$(cat tools/packages/*.txt)
+	@[ -n "$(WGPU_DIR)" ] || tools/install-conda .deps/wgpu wgpu-native=27 webgpu-headers || \
+	  echo "Going on without wgpu-native, so WGSL cannot be built: see docs/building.md" >&2
+
+clean:
+	rm -rf $(BUILD)
