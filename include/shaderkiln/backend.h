@@ -38,6 +38,7 @@ typedef struct kiln_compiled {
     void *object;       /* the back end's own */
     bool needs_priming; /* it is not warm until `prime` and `poll` have succeeded */
     bool draft;         /* it draws correctly, but `refine` makes one that draws faster */
+    bool cached;        /* the driver compiled nothing for it */
     uint32_t awaits;    /* with KILN_OUTCOME_PENDING from `compile`: a kiln_request.worker */
     uint32_t prime_us;  /* from `poll`: how long priming took the driver after `prime` returned */
 } kiln_compiled;
@@ -56,6 +57,10 @@ typedef struct kiln_backend {
     kiln_target target;   /* which of a pack's modules it reads */
     kiln_storage storage; /* its folder's text is not copied */
     uint64_t identity;    /* of the device and driver: costs learned on another are dropped */
+
+    /* For a driver that serves cached pipelines under one lock, where more threads are slower: how
+     * many to use during a long run of `cached` results. 0 for no limit. */
+    uint32_t cached_workers;
 
     /* NULL for a state that does not exist. Names should be the same in every run. */
     const char *(*state_name)(void *user, uint32_t state);

@@ -5,6 +5,7 @@
 #include "warmup/thread.h"
 
 #include <errno.h>
+#include <stdio.h>
 #include <string.h>
 
 enum {
@@ -25,8 +26,31 @@ static const wchar_t *widen(const char *path, wide_path *wide) {
     return wide->text;
 }
 
-static FILE *open_path(const char *path, bool write) {
-    return _wfopen(widen(path, &(wide_path){{0}}), write ? L"wb" : L"rb");
+static void *map_path(const char *path, size_t *size) {
+    const HANDLE file =
+        CreateFileW(widen(path, &(wide_path){{0}}), GENERIC_READ,
+                    FILE_SHARE_READ | FILE_SHARE_DELETE, NULL, OPEN_EXISTING, 0, NULL);
+    LARGE_INTEGER length;
+    if (file == INVALID_HANDLE_VALUE)
+        return NULL;
+    const bool sized = GetFileSizeEx(file, &length) && (uint64_t)length.QuadPart < SIZE_MAX;
+    const HANDLE mapping = sized ? CreateFileMappingW(file, NULL, PAGE_READONLY, 0, 0, NULL) : NULL;
+    void *data = mapping ? MapViewOfFile(mapping, FILE_MAP_READ, 0, 0, 0) : NULL;
+    if (data || (sized && !length.QuadPart))
+        *size = (size_t)length.QuadPart;
+    if (mapping)
+        CloseHandle(mapping);
+    CloseHandle(file);
+    return data;
+}
+
+void kiln_file_unmap(void *data, size_t size) {
+    (void)size;
+    UnmapViewOfFile(data);
+}
+
+static FILE *create_path(const char *path) {
+    return _wfopen(widen(path, &(wide_path){{0}}), L"wb");
 }
 
 static void make_folder(const char *path) {
@@ -48,14 +72,32 @@ static unsigned long process_id(void) {
 }
 
 #else
+#include <fcntl.h>
+#include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-static FILE *open_path(const char *path, bool write) {
+static void *map_path(const char *path, size_t *size) {
+    const int file = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
     struct stat status;
-    if (!write && (stat(path, &status) || !S_ISREG(status.st_mode)))
+    if (file < 0)
         return NULL;
-    return fopen(path, write ? "wb" : "rb");
+    const bool sized =
+        !fstat(file, &status) && S_ISREG(status.st_mode) && (uint64_t)status.st_size < SIZE_MAX;
+    void *data =
+        sized ? mmap(NULL, (size_t)status.st_size, PROT_READ, MAP_PRIVATE, file, 0) : MAP_FAILED;
+    if (data != MAP_FAILED || (sized && !status.st_size))
+        *size = (size_t)status.st_size;
+    close(file);
+    return data == MAP_FAILED ? NULL : data;
+}
+
+void kiln_file_unmap(void *data, size_t size) {
+    munmap(data, size);
+}
+
+static FILE *create_path(const char *path) {
+    return fopen(path, "wb");
 }
 
 static void make_folder(const char *path) {
@@ -80,18 +122,10 @@ static bool join(char path[PATH_BYTES], const char *folder, const char *name, co
     return length > 0 && length < PATH_BYTES;
 }
 
-FILE *kiln_file_open(const char *folder, const char *name, size_t *size) {
+void *kiln_file_map(const char *folder, const char *name, size_t *size) {
     char path[PATH_BYTES];
-    FILE *file = join(path, folder, name, "") ? open_path(path, false) : NULL;
-    if (!file)
-        return NULL;
-    const long length = fseek(file, 0, SEEK_END) ? -1 : ftell(file);
-    if (length < 0 || fseek(file, 0, SEEK_SET)) {
-        fclose(file);
-        return NULL;
-    }
-    *size = (size_t)length;
-    return file;
+    *size = SIZE_MAX;
+    return join(path, folder, name, "") ? map_path(path, size) : NULL;
 }
 
 /* Failures show when the file is opened. */
@@ -107,7 +141,7 @@ static void make_parents(char *path) {
 }
 
 static bool write_path(const char *path, const void *data, size_t size) {
-    FILE *file = open_path(path, true);
+    FILE *file = create_path(path);
     if (!file)
         return false;
     const bool written = fwrite(data, 1, size, file) == size;

@@ -116,6 +116,7 @@ struct kiln_catalog {
 typedef struct kiln_worker {
     kiln_link parked;
     const kiln_pack *pack;
+    uint64_t began; /* the warm-up's `finished` when its compile began */
     bool taken, compiling;
 } kiln_worker;
 
@@ -153,6 +154,8 @@ struct kiln_warmup {
 
     kiln_pool *pool;
     uint32_t jobs_queued, jobs_running;
+    uint64_t finished;   /* compiles so far */
+    uint32_t until_warm; /* cached results to go before the driver's cache counts as warm */
 
     bool attached;  /* to a back end */
     bool detaching; /* nothing more may start */

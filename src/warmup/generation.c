@@ -160,6 +160,7 @@ static bool join_units(kiln_warmup *warmup, kiln_generation *generation, const i
          !kiln_costs_reserve(&warmup->costs, allocator, warmup->costs.count + unmeasured, error)))
         return false;
     generation->serial = ++warmup->serial;
+    warmup->until_warm += !warmup->until_warm; /* nothing is known of these items yet */
     for (uint32_t i = 0; i < generation->count; i = ++generation->joined)
         if (!kiln_entry_join(warmup, &generation->entries[i], ids[i].key, ids[i].cost_key, error))
             return false;

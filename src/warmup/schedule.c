@@ -3,6 +3,10 @@
 #include "core/memory.h"
 #include "warmup/gate.h"
 
+enum {
+    LONG_RUN = 32 /* of cached results */
+};
+
 static kiln_unit *first_in(kiln_warmup *warmup, kiln_phase phase) {
     return KILN_FIRST(&warmup->phases[phase], kiln_unit, link);
 }
@@ -118,12 +122,25 @@ static kiln_unit *take(kiln_warmup *warmup, bool may_admit) {
     return warmup->detaching ? NULL : first_in(warmup, KILN_PHASE_ADMITTED);
 }
 
+/* Whether enough threads are already taking pipelines from the driver's cache. One that has been
+ * overtaken many times must be compiling after all, and does not count. */
+static bool crowded(const kiln_warmup *warmup) {
+    if (!warmup->backend.cached_workers || warmup->until_warm)
+        return false;
+    uint32_t count = 0;
+    for (uint32_t i = 0; i <= warmup->desc.workers; i++)
+        count +=
+            warmup->workers[i].compiling && warmup->finished - warmup->workers[i].began < LONG_RUN;
+    return count >= warmup->backend.cached_workers;
+}
+
 /* Starts one job. Each job starts the next, so the owner pays for one wake-up at most. */
 static void recruit(kiln_warmup *warmup) {
     int64_t cost;
     if (warmup->detaching || warmup->jobs_queued || warmup->jobs_running >= warmup->desc.workers ||
         !(warmup->phase_counts[KILN_PHASE_ADMITTED] ||
-          (workers_admit(warmup) && next_to_admit(warmup, &cost))))
+          (workers_admit(warmup) && next_to_admit(warmup, &cost))) ||
+        crowded(warmup))
         return;
     warmup->jobs_queued++;
     kiln_unlock(&warmup->mutex);
@@ -181,6 +198,7 @@ static void compile(kiln_warmup *warmup, kiln_unit *unit, uint32_t number) {
                             .worker = number};
     kiln_worker *worker = &warmup->workers[number];
     worker->pack = request.pack;
+    worker->began = warmup->finished;
     worker->compiling = unit->held = true;
     kiln_unit_move(warmup, unit, KILN_PHASE_RUNNING);
     recruit(warmup);
@@ -204,6 +222,11 @@ static void compile(kiln_warmup *warmup, kiln_unit *unit, uint32_t number) {
     if (outcome == KILN_OUTCOME_PENDING && awaits != number && awaits <= warmup->desc.workers) {
         park(warmup, unit, &warmup->workers[awaits]);
     } else {
+        warmup->finished++;
+        if (outcome != KILN_OUTCOME_DONE || !product->compiled.cached)
+            warmup->until_warm = LONG_RUN;
+        else if (warmup->until_warm)
+            warmup->until_warm--;
         settle(warmup, unit, draft ? KILN_WORK_REFINE : KILN_WORK_COMPILE,
                outcome == KILN_OUTCOME_DONE);
         if (outcome == KILN_OUTCOME_DONE)
@@ -224,7 +247,7 @@ void kiln_schedule_work(kiln_warmup *warmup) {
     while (warmup->workers[number].taken)
         number++;
     warmup->workers[number].taken = true;
-    for (kiln_unit *unit; (unit = take(warmup, workers_admit(warmup)));) {
+    for (kiln_unit *unit; !crowded(warmup) && (unit = take(warmup, workers_admit(warmup)));) {
         compile(warmup, unit, number);
         if (warmup->focus)
             kiln_condition_signal(&warmup->progressed);

@@ -19,12 +19,14 @@ bool kiln_stored_create(kiln_stored *stored, const kiln_allocator *allocator, si
                         kiln_error *error) {
     uint8_t *memory = kiln_allocate(allocator, 1, HEADER_BYTES + size, error);
     if (memory)
-        *stored = (kiln_stored){allocator, memory + HEADER_BYTES, size, size};
+        *stored = (kiln_stored){allocator, memory + HEADER_BYTES, size, size, 0};
     return memory != NULL;
 }
 
 void kiln_stored_release(kiln_stored *stored) {
-    if (stored->data)
+    if (stored->data && !stored->allocator)
+        kiln_file_unmap(stored->data - HEADER_BYTES, HEADER_BYTES + stored->capacity);
+    else if (stored->data)
         kiln_release(stored->allocator, stored->data - HEADER_BYTES, 1,
                      HEADER_BYTES + stored->capacity);
     *stored = (kiln_stored){0};
@@ -37,20 +39,21 @@ static kiln_stored_status check_header(const uint8_t *header, size_t total, uint
     return kiln_load64(header + AT_IDENTITY) == identity ? KILN_STORED_LOADED : KILN_STORED_FOREIGN;
 }
 
-/* Reads the header first, so that another driver's data is dropped unread. */
-static kiln_stored_status read_file(kiln_stored *stored, const kiln_allocator *allocator,
-                                    FILE *file, size_t total, uint64_t identity) {
-    uint8_t header[HEADER_BYTES];
-    if (total < HEADER_BYTES || fread(header, 1, sizeof header, file) != sizeof header)
+/* Another driver's data is dropped unread, since only the header's page is touched. */
+static kiln_stored_status map_file(kiln_stored *stored, const char *folder, const char *name,
+                                   uint64_t identity) {
+    size_t total;
+    uint8_t *header = kiln_file_map(folder, name, &total);
+    if (total < HEADER_BYTES) {
+        if (header)
+            kiln_file_unmap(header, total);
         return KILN_STORED_DAMAGED;
-    const kiln_stored_status status = check_header(header, total, identity);
-    if (status != KILN_STORED_LOADED)
-        return status;
-    if (!kiln_stored_create(stored, allocator, total - HEADER_BYTES, NULL))
-        return KILN_STORED_NO_MEMORY;
-    memcpy(stored->data - HEADER_BYTES, header, sizeof header);
-    return fread(stored->data, 1, stored->size, file) == stored->size ? KILN_STORED_LOADED
-                                                                      : KILN_STORED_DAMAGED;
+    }
+    if (!header)
+        return KILN_STORED_ABSENT;
+    stored->data = header + HEADER_BYTES;
+    stored->size = stored->capacity = total - HEADER_BYTES;
+    return check_header(header, total, identity);
 }
 
 static kiln_stored_status read_host(kiln_stored *stored, const kiln_allocator *allocator,
@@ -72,19 +75,15 @@ kiln_stored_status kiln_stored_load(kiln_stored *stored, const kiln_allocator *a
                                     uint64_t identity) {
     kiln_stored_status status = KILN_STORED_ABSENT;
     *stored = (kiln_stored){0};
-    if (storage->load) {
+    if (storage->load)
         status = read_host(stored, allocator, storage, name, identity);
-    } else if (storage->folder) {
-        size_t total;
-        FILE *file = kiln_file_open(storage->folder, name, &total);
-        if (file) {
-            status = read_file(stored, allocator, file, total, identity);
-            fclose(file);
-        }
+    else if (storage->folder)
+        status = map_file(stored, storage->folder, name, identity);
+    if (status == KILN_STORED_LOADED) {
+        stored->checksum = kiln_hash64(stored->data, stored->size);
+        if (stored->checksum != kiln_load64(stored->data - HEADER_BYTES + AT_CHECKSUM))
+            status = KILN_STORED_DAMAGED;
     }
-    if (status == KILN_STORED_LOADED && kiln_load64(stored->data - HEADER_BYTES + AT_CHECKSUM) !=
-                                            kiln_hash64(stored->data, stored->size))
-        status = KILN_STORED_DAMAGED;
     if (status != KILN_STORED_LOADED)
         kiln_stored_release(stored);
     return status;

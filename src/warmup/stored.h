@@ -6,10 +6,11 @@
 #include <shaderkiln/backend.h>
 
 typedef struct kiln_stored {
-    const kiln_allocator *allocator;
-    uint8_t *data; /* the header lies before it */
-    size_t size;   /* may be lowered before saving */
+    const kiln_allocator *allocator; /* NULL for a mapped file, which is read-only */
+    uint8_t *data;                   /* the header lies before it */
+    size_t size;                     /* may be lowered before saving */
     size_t capacity;
+    uint64_t checksum; /* kiln_hash64 of the data, after loading */
 } kiln_stored;
 
 typedef enum kiln_stored_status {

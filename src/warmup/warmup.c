@@ -5,7 +5,7 @@
 
 /* How much tidying one frame does, whatever is left to tidy. */
 enum {
-    SWEEPS_A_FRAME = 64,
+    SWEEPS_A_FRAME = 32,
     SWAPS_A_FRAME = 32,
     RELEASES_A_FRAME = 32
 };

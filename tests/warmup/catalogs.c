@@ -73,7 +73,7 @@ TEST(three_replacements_in_a_row_each_swap_in_one_frame) {
             for (uint32_t item = 0; item < 100; item++)
                 assert_int_equal(rig_shown(r, r->catalog, item), first + item);
             assert_int_equal(table->version != version, frame == 4);
-            assert_int_equal(rig_progress(r->catalog, ticket).ready, frame == 4);
+            assert_int_equal(progress_of(r->catalog, ticket).ready, frame == 4);
         }
     }
     idle(r, 10);
@@ -92,7 +92,7 @@ TEST(cancelling_leaves_the_predecessor_or_nothing) {
     ticket = rig_begin_scene(r);
     rig_frame(r, 9);
     assert_false(kiln_catalog_cancel(r->catalog, ticket, &r->error));
-    rig_expect_error(&r->error, KILN_ERROR_ARGUMENT, "already ready");
+    expect_error(&r->error, KILN_ERROR_ARGUMENT, "already ready");
     ticket = rig_begin_range(r->catalog, 10, 3);
     rig_frame(r, 2);
     assert_true(kiln_catalog_cancel(r->catalog, ticket, NULL));
@@ -123,9 +123,9 @@ TEST(waiting_warms_and_publishes_one_catalog_alone) {
     r->outcomes[WATER_SURFACE] = KILN_OUTCOME_FAILED;
     const kiln_ticket ticket = rig_begin_scene(r);
     assert_false(kiln_catalog_wait(r->catalog, ticket, 0, &r->error));
-    rig_expect_error(&r->error, KILN_ERROR_LIMIT, "0 of 3 items warm");
+    expect_error(&r->error, KILN_ERROR_LIMIT, "0 of 3 items warm");
     assert_false(kiln_catalog_wait(r->catalog, ticket, KILN_UNLIMITED, &r->error));
-    rig_expect_error(&r->error, KILN_ERROR_BACKEND, "shader 1 in state 'opaque': the driver");
+    expect_error(&r->error, KILN_ERROR_BACKEND, "shader 1 in state 'opaque': the driver");
     EXPECT_PROGRESS(r->catalog, ticket, 2, 1, false);
 
     r->outcomes[WATER_SURFACE] = KILN_OUTCOME_DONE;
@@ -169,7 +169,7 @@ static void expect_loss_and_recover(rig *r, kiln_ticket ticket) {
     assert_int_equal(kiln_catalog_table(r->catalog)->count, 0);
     EXPECT_PROGRESS(r->catalog, ticket, 0, 0, false);
     assert_false(kiln_warmup_frame(r->warmup, 9, NULL, &r->error));
-    rig_expect_error(&r->error, KILN_ERROR_BACKEND, "kiln_warmup_attach");
+    expect_error(&r->error, KILN_ERROR_BACKEND, "kiln_warmup_attach");
 
     r->on_compile = NULL;
     r->poll_outcome = KILN_OUTCOME_DONE;

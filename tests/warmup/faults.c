@@ -10,7 +10,7 @@ static kiln_ticket begin_despite_faults(rig *r, uint32_t first) {
     kiln_ticket ticket;
     if (kiln_catalog_begin(r->catalog, &desc, &ticket, &r->error))
         return ticket;
-    rig_expect_error(&r->error, KILN_ERROR_MEMORY, "out of memory");
+    expect_error(&r->error, KILN_ERROR_MEMORY, "out of memory");
     assert_int_equal(kiln_catalog_table(r->catalog)->version, version);
     return rig_begin(r->catalog, items, COUNT(items));
 }
@@ -38,7 +38,7 @@ static bool play(size_t fail_at, uint32_t workers) {
     r->drafts = true;
     r->prime_us = 1;
     if (!rig_start(r, (kiln_warmup_desc){.workers = workers})) {
-        rig_expect_error(&r->error, KILN_ERROR_MEMORY, "out of memory");
+        expect_error(&r->error, KILN_ERROR_MEMORY, "out of memory");
     } else if (!workers) {
         warm_despite_faults(r, 0);
         warm_despite_faults(r, 10);

@@ -18,7 +18,7 @@ TEST(five_warms_two_and_four_more_make_it_ready) {
     assert_int_equal(report.warmed, 2);
     assert_int_equal(report.pending, 1);
     EXPECT_PROGRESS(r->catalog, ticket, 2, 0, false);
-    assert_float_equal(rig_progress(r->catalog, ticket).fraction, 5.0f / 9, 1e-6f);
+    assert_float_equal(progress_of(r->catalog, ticket).fraction, 5.0f / 9, 1e-6f);
     expect_scene(r, false);
 
     report = rig_frame(r, 4);
@@ -44,7 +44,7 @@ TEST(a_failure_uses_its_budget_and_holds_the_catalog_until_a_retry) {
     assert_string_equal(r->message, "shader 1 in state 'opaque': the driver said no");
     assert_true(kiln_catalog_check(r->catalog, ticket, CHARACTER_LIT, NULL));
     assert_false(kiln_catalog_check(r->catalog, ticket, WATER_SURFACE, &r->error));
-    rig_expect_error(&r->error, KILN_ERROR_BACKEND, "the driver said no");
+    expect_error(&r->error, KILN_ERROR_BACKEND, "the driver said no");
 
     r->outcomes[WATER_SURFACE] = KILN_OUTCOME_DONE;
     assert_int_equal(rig_frame(r, 100).used, 0);
@@ -65,9 +65,9 @@ TEST(a_retry_needs_a_failed_item_and_rechecks_the_whole_catalog) {
     assert_false(kiln_catalog_retry(r->catalog, ticket, WATER_SURFACE, NULL));
     rig_frame(r, 9);
     assert_false(kiln_catalog_retry(r->catalog, ticket, CHARACTER_LIT, &r->error));
-    rig_expect_error(&r->error, KILN_ERROR_ARGUMENT, "item 0 has not failed");
+    expect_error(&r->error, KILN_ERROR_ARGUMENT, "item 0 has not failed");
     assert_false(kiln_catalog_retry(r->catalog, ticket, 3, &r->error));
-    rig_expect_error(&r->error, KILN_ERROR_ARGUMENT, "no item 3");
+    expect_error(&r->error, KILN_ERROR_ARGUMENT, "no item 3");
 
     r->outcomes[WATER_SURFACE] = KILN_OUTCOME_DONE;
     assert_true(kiln_catalog_retry(r->catalog, ticket, WATER_SURFACE, NULL));
@@ -88,7 +88,7 @@ static void expect_stale(rig *r, kiln_ticket ticket, const char *why) {
     assert_false(kiln_catalog_wait(r->catalog, ticket, KILN_UNLIMITED, &errors[4]));
     assert_false(kiln_catalog_check(r->catalog, ticket, 0, &errors[5]));
     for (uint32_t i = 0; i < COUNT(errors); i++)
-        rig_expect_error(&errors[i], KILN_ERROR_STALE, why);
+        expect_error(&errors[i], KILN_ERROR_STALE, why);
     EXPECT_PROGRESS(r->catalog, ticket, 0, 0, false);
 }
 
@@ -114,7 +114,7 @@ TEST(zeroed_and_foreign_tickets_do_nothing) {
         expect_stale(r, (kiln_ticket){0}, "zeroed");
         expect_stale(r, foreign, "another warm-up's");
         expect_stale(r, sibling, "another catalog's");
-        assert_int_equal(rig_progress(r->catalog, ticket).ready, round);
+        assert_int_equal(progress_of(r->catalog, ticket).ready, round);
         rig_frame(r, 10);
     }
     rig_destroy(other);
@@ -142,7 +142,7 @@ TEST(a_bad_catalog_changes_nothing) {
         const kiln_item items[] = {rig_item(7, 1), cases[i].second};
         const kiln_catalog_desc desc = {.items = items, .item_count = cases[i].count};
         assert_false(kiln_catalog_begin(r->catalog, &desc, &ticket, &r->error));
-        rig_expect_error(&r->error, cases[i].code, cases[i].message);
+        expect_error(&r->error, cases[i].code, cases[i].message);
         EXPECT_PROGRESS(r->catalog, ticket, 2, 0, false);
     }
     assert_int_equal(kiln_catalog_table(r->catalog)->version, version);
@@ -173,7 +173,7 @@ TEST(an_item_dearer_than_the_budget_runs_alone_as_an_overrun) {
     }
     EXPECT_PROGRESS(r->catalog, ticket, 3, 0, true);
     assert_false(kiln_warmup_frame(r->warmup, -1, NULL, &r->error));
-    rig_expect_error(&r->error, KILN_ERROR_ARGUMENT, "negative");
+    expect_error(&r->error, KILN_ERROR_ARGUMENT, "negative");
     rig_destroy(r);
 }
 
@@ -182,7 +182,7 @@ static kiln_outcome begin_another(rig *r, const kiln_request *request, kiln_comp
     r->on_compile = NULL;
     *(kiln_ticket *)r->context = rig_begin_range(r->catalog, 10, 2);
     assert_false(kiln_warmup_frame(r->warmup, 1, NULL, &r->error));
-    rig_expect_error(&r->error, KILN_ERROR_ARGUMENT, "from a callback");
+    expect_error(&r->error, KILN_ERROR_ARGUMENT, "from a callback");
     assert_false(kiln_catalog_wait(r->catalog, *(kiln_ticket *)r->context, 1, NULL));
     return KILN_OUTCOME_DONE;
 }
@@ -251,14 +251,14 @@ TEST(a_warmed_shader_in_another_state_is_a_reported_miss) {
 TEST(a_wrong_description_is_refused) {
     rig *r = rig_allocate();
     assert_null(kiln_warmup_create(&(kiln_warmup_desc){0}, &r->error));
-    rig_expect_error(&r->error, KILN_ERROR_ARGUMENT, "needs `compile`");
+    expect_error(&r->error, KILN_ERROR_ARGUMENT, "needs `compile`");
     assert_false(rig_start(r, (kiln_warmup_desc){.submit = rig_hold_job}));
-    rig_expect_error(&r->error, KILN_ERROR_ARGUMENT, "needs `workers`");
+    expect_error(&r->error, KILN_ERROR_ARGUMENT, "needs `workers`");
     assert_false(rig_start(r, (kiln_warmup_desc){.workers = KILN_MAX_WORKERS + 1}));
-    rig_expect_error(&r->error, KILN_ERROR_LIMIT, "at most 256 workers");
+    expect_error(&r->error, KILN_ERROR_LIMIT, "at most 256 workers");
     r->backend.poll = NULL;
     assert_false(rig_start(r, (kiln_warmup_desc){0}));
-    rig_expect_error(&r->error, KILN_ERROR_ARGUMENT, "go together");
+    expect_error(&r->error, KILN_ERROR_ARGUMENT, "go together");
     rig_destroy(r);
 }
 

@@ -2,7 +2,6 @@
 
 #include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
 
 static const char *state_name(void *user, uint32_t state) {
     static const char *const names[RIG_STATES] = {"opaque", "blended", "shadow"};
@@ -183,13 +182,6 @@ kiln_warmup_report rig_frame(rig *r, int64_t budget) {
     return report;
 }
 
-kiln_progress rig_progress(const kiln_catalog *catalog, kiln_ticket ticket) {
-    kiln_progress progress;
-    memset(&progress, 1, sizeof progress);
-    kiln_catalog_progress(catalog, ticket, &progress, NULL);
-    return progress;
-}
-
 int rig_shown(const rig *r, const kiln_catalog *catalog, uint32_t item) {
     const kiln_pipeline pipeline = kiln_resolve(kiln_catalog_table(catalog), item);
     if (!pipeline.handle || pipeline.handle == HOST_FALLBACK)
@@ -200,10 +192,4 @@ int rig_shown(const rig *r, const kiln_catalog *catalog, uint32_t item) {
 
 uint64_t rig_handle(const kiln_catalog *catalog, uint32_t item) {
     return kiln_resolve(kiln_catalog_table(catalog), item).handle;
-}
-
-void rig_expect_error(const kiln_error *error, kiln_code code, const char *text) {
-    if (error->code != code || !strstr(error->message, text))
-        fail_msg("expected code %d and '%s', got %d and '%s'", code, text, error->code,
-                 error->message);
 }

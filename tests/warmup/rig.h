@@ -5,9 +5,7 @@
 #ifndef KILN_TESTS_RIG_H
 #define KILN_TESTS_RIG_H
 
-#include "support/test.h"
-
-#include <shaderkiln/warmup.h>
+#include "warmup/expect.h"
 
 enum {
     RIG_SHADERS = 512,
@@ -79,22 +77,9 @@ kiln_ticket rig_begin_scene(rig *r);
 kiln_ticket rig_begin_range(kiln_catalog *catalog, uint32_t first, uint32_t count);
 
 kiln_warmup_report rig_frame(rig *r, int64_t budget);
-kiln_progress rig_progress(const kiln_catalog *catalog, kiln_ticket ticket);
 
 /* The shader that an item resolves to; -1 for a fallback of the host's and -2 for nothing. */
 int rig_shown(const rig *r, const kiln_catalog *catalog, uint32_t item);
 uint64_t rig_handle(const kiln_catalog *catalog, uint32_t item);
-
-void rig_expect_error(const kiln_error *error, kiln_code code, const char *text);
-
-#define EXPECT_PROGRESS(catalog, ticket, warm, broken, is_ready)                                   \
-    do {                                                                                           \
-        const kiln_progress seen = rig_progress(catalog, ticket);                                  \
-        assert_int_equal(seen.warmed, warm);                                                       \
-        assert_int_equal(seen.failed, broken);                                                     \
-        assert_int_equal(seen.ready, is_ready);                                                    \
-    } while (0)
-
-#define TEST(name) static void name(void **state __attribute__((unused)))
 
 #endif

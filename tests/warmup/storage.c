@@ -80,7 +80,7 @@ TEST(a_store_that_fails_is_reported_and_tried_again_at_the_end) {
     rig *r = start(storage, 1);
     rig_frame(r, KILN_UNLIMITED);
     assert_false(kiln_warmup_save(r->warmup, &r->error));
-    rig_expect_error(&r->error, KILN_ERROR_IO, "did not save 'warmup-costs.bin'");
+    expect_error(&r->error, KILN_ERROR_IO, "did not save 'warmup-costs.bin'");
     kept.full = false;
     rig_destroy(r);
     assert_true(remembers(storage, 1));
@@ -103,7 +103,7 @@ TEST(a_folder_is_made_and_holds_only_whole_files) {
     rig *r = start((kiln_storage){.folder = file}, 1);
     rig_frame(r, KILN_UNLIMITED);
     assert_false(kiln_warmup_save(r->warmup, &r->error));
-    rig_expect_error(&r->error, KILN_ERROR_IO, "Not a directory");
+    expect_error(&r->error, KILN_ERROR_IO, "Not a directory");
     rig_destroy(r);
     assert_int_equal(remove(file) | remove(folder) | remove(root), 0);
 }

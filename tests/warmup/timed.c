@@ -95,7 +95,7 @@ TEST(failed_priming_fails_the_item) {
         *(fence ? &r->poll_outcome : &r->prime_outcome) = KILN_OUTCOME_FAILED;
         const kiln_ticket ticket = rig_begin_scene(r);
         assert_false(kiln_catalog_wait(r->catalog, ticket, KILN_UNLIMITED, &r->error));
-        rig_expect_error(&r->error, KILN_ERROR_BACKEND, fence ? "fence failed" : "draw failed");
+        expect_error(&r->error, KILN_ERROR_BACKEND, fence ? "fence failed" : "draw failed");
         EXPECT_PROGRESS(r->catalog, ticket, 0, 3, false);
         rig_destroy(r);
     }
@@ -116,7 +116,7 @@ TEST(priming_is_rationed_and_a_raised_priority_overtakes_it) {
         assert_in_range(r->primes - before, frame > 3 ? 4 : 0, 4);
     }
     EXPECT_PROGRESS(urgent, ticket, 4, 0, true);
-    assert_false(rig_progress(r->catalog, slow).ready);
+    assert_false(progress_of(r->catalog, slow).ready);
     rig_destroy(r);
 }
 

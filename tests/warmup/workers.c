@@ -120,14 +120,54 @@ TEST(a_worker_moves_on_from_items_that_await_another) {
     rig *r = latched_rig(&l);
     r->on_compile = share_a_part;
     const kiln_ticket ticket = rig_begin_range(r->catalog, 0, 20);
-    while (rig_progress(r->catalog, ticket).warmed < 15)
+    while (progress_of(r->catalog, ticket).warmed < 15)
         rig_frame(r, KILN_UNLIMITED);
     assert_false(kiln_catalog_wait(r->catalog, ticket, 2000, &r->error));
-    rig_expect_error(&r->error, KILN_ERROR_LIMIT, "15 of 20");
+    expect_error(&r->error, KILN_ERROR_LIMIT, "15 of 20");
     assert_int_equal(l.deferrals, 4);
     l.open = true;
     assert_true(kiln_catalog_wait(r->catalog, ticket, KILN_UNLIMITED, NULL));
     assert_int_equal(r->compiles, 20);
+    rig_destroy(r);
+}
+
+typedef struct crowd {
+    atomic_uint inside, joined;
+    atomic_bool crowded;
+} crowd;
+
+/* Shaders below 200 are cached. Shader 200 is a real compile, and the four after it return only
+ * once all four are running. */
+static kiln_outcome count_crowd(rig *r, const kiln_request *request, kiln_compiled *compiled) {
+    crowd *c = r->context;
+    const uint32_t shader = request->variant.shader;
+    compiled->cached = shader < 200;
+    if (++c->inside > 1 && shader >= 100 && shader < 200)
+        c->crowded = true;
+    sched_yield();
+    if (shader > 200)
+        for (c->joined++; c->joined < 4;)
+            sched_yield();
+    c->inside--;
+    return KILN_OUTCOME_DONE;
+}
+
+TEST(cached_results_keep_to_few_workers_and_a_real_compile_calls_the_rest_back) {
+    crowd c = {0};
+    rig *r = rig_allocate();
+    r->backend.cached_workers = 1;
+    r->context = &c;
+    r->on_compile = count_crowd;
+    assert_true(rig_start(r, (kiln_warmup_desc){.mode = KILN_WARMUP_DETERMINISTIC, .workers = 4}));
+    const kiln_ticket ticket = rig_begin_range(r->catalog, 0, 205);
+    for (uint32_t warmed = 100; warmed <= 200; warmed += 100) {
+        rig_frame(r, 100);
+        while (progress_of(r->catalog, ticket).warmed < warmed)
+            sched_yield();
+    }
+    assert_false(c.crowded);
+    while (!progress_of(r->catalog, ticket).ready)
+        rig_frame(r, 5);
     rig_destroy(r);
 }
 
@@ -147,7 +187,7 @@ TEST(only_the_owner_runs_frames_and_ownership_can_move) {
     assert_int_equal(pthread_create(&thread, NULL, intrude, r), 0);
     pthread_join(thread, &result);
     assert_ptr_equal(result, r);
-    rig_expect_error(&r->error, KILN_ERROR_ARGUMENT, "does not own");
+    expect_error(&r->error, KILN_ERROR_ARGUMENT, "does not own");
     EXPECT_PROGRESS(r->catalog, ticket, 3, 0, true);
     assert_false(kiln_warmup_frame(r->warmup, 9, NULL, NULL));
     rig_destroy(r);
@@ -165,7 +205,7 @@ typedef struct watcher {
 static void *watch(void *argument) {
     watcher *w = argument;
     while (!w->stop) {
-        if (rig_progress(w->r->catalog, w->ticket).warmed > 50 ||
+        if (progress_of(w->r->catalog, w->ticket).warmed > 50 ||
             kiln_warmup_uses_pack(w->r->warmup, NULL) || !kiln_warmup_save(w->r->warmup, NULL))
             abort();
         sched_yield();
@@ -249,6 +289,7 @@ int main(void) {
         cmocka_unit_test(a_job_system_may_run_jobs_inside_submit),
         cmocka_unit_test(a_late_result_touches_no_other_generation),
         cmocka_unit_test(a_worker_moves_on_from_items_that_await_another),
+        cmocka_unit_test(cached_results_keep_to_few_workers_and_a_real_compile_calls_the_rest_back),
         cmocka_unit_test(only_the_owner_runs_frames_and_ownership_can_move),
         cmocka_unit_test(random_calls_never_mix_leak_or_race),
     };
