@@ -173,6 +173,28 @@ static void create_commands(host *gpu) {
     HOST_CHECK(vkCreateFence(gpu->device, &fence, NULL, &gpu->fence));
 }
 
+static VkSampler create_sampler(host *gpu, VkFilter filter) {
+    const VkSamplerCreateInfo info = {.sType = VK_STRUCTURE_TYPE_SAMPLER_CREATE_INFO,
+                                      .magFilter = filter,
+                                      .minFilter = filter,
+                                      .addressModeU = VK_SAMPLER_ADDRESS_MODE_CLAMP_TO_EDGE,
+                                      .addressModeV = VK_SAMPLER_ADDRESS_MODE_CLAMP_TO_EDGE};
+    VkSampler sampler;
+    HOST_CHECK(vkCreateSampler(gpu->device, &info, NULL, &sampler));
+    return sampler;
+}
+
+static void create_descriptor_pool(host *gpu) {
+    const VkDescriptorPoolSize sizes[] = {{VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER, 4096},
+                                          {VK_DESCRIPTOR_TYPE_STORAGE_BUFFER, 4096},
+                                          {VK_DESCRIPTOR_TYPE_COMBINED_IMAGE_SAMPLER, 8192}};
+    const VkDescriptorPoolCreateInfo info = {.sType = VK_STRUCTURE_TYPE_DESCRIPTOR_POOL_CREATE_INFO,
+                                             .maxSets = 1024,
+                                             .poolSizeCount = HOST_COUNT(sizes),
+                                             .pPoolSizes = sizes};
+    HOST_CHECK(vkCreateDescriptorPool(gpu->device, &info, NULL, &gpu->descriptor_pool));
+}
+
 host *host_create(const host_desc *desc) {
     if (desc->cold) {
         setenv("MESA_SHADER_CACHE_DISABLE", "true", 1);
@@ -184,11 +206,17 @@ host *host_create(const host_desc *desc) {
     choose_features(gpu, desc);
     create_device(gpu, desc);
     create_commands(gpu);
+    create_descriptor_pool(gpu);
+    gpu->linear = create_sampler(gpu, VK_FILTER_LINEAR);
+    gpu->nearest = create_sampler(gpu, VK_FILTER_NEAREST);
     return gpu;
 }
 
 unsigned host_destroy(host *gpu) {
     vkDeviceWaitIdle(gpu->device);
+    vkDestroySampler(gpu->device, gpu->linear, NULL);
+    vkDestroySampler(gpu->device, gpu->nearest, NULL);
+    vkDestroyDescriptorPool(gpu->device, gpu->descriptor_pool, NULL);
     vkDestroyFence(gpu->device, gpu->fence, NULL);
     vkDestroyCommandPool(gpu->device, gpu->command_pool, NULL);
     vkDestroyDevice(gpu->device, NULL);

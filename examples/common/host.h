@@ -49,7 +49,10 @@ typedef struct host {
     bool pipeline_libraries;
     atomic_uint validation_messages; /* warnings and errors so far; each is printed */
 
+    VkSampler linear, nearest; /* clamped to the edge */
+
     VkDebugUtilsMessengerEXT messenger;
+    VkDescriptorPool descriptor_pool;
     VkCommandPool command_pool;
     VkCommandBuffer commands;
     VkFence fence;
@@ -92,9 +95,18 @@ typedef struct host_image {
 /* A 2D image of one of the two formats above. */
 host_image host_image_create(host *gpu, VkFormat format, uint32_t width, uint32_t height,
                              VkImageUsageFlags usage);
+host_image host_cube_create(host *gpu, uint32_t size, VkImageUsageFlags usage);
 /* A colour texture in VK_IMAGE_LAYOUT_SHADER_READ_ONLY_OPTIMAL. Uses the command buffer. */
 host_image host_image_upload(host *gpu, const uint8_t *rgba, uint32_t width, uint32_t height);
 void host_image_destroy(host *gpu, const host_image *image);
+
+/* Descriptor sets last as long as the host, which has room for 1024 of them. */
+VkDescriptorSet host_set_create(host *gpu, VkDescriptorSetLayout layout);
+void host_set_buffer(host *gpu, VkDescriptorSet set, uint32_t binding, VkDescriptorType type,
+                     VkBuffer buffer);
+/* For an image in VK_IMAGE_LAYOUT_SHADER_READ_ONLY_OPTIMAL. */
+void host_set_image(host *gpu, VkDescriptorSet set, uint32_t binding, VkImageView view,
+                    VkSampler sampler);
 
 /* A full barrier that also changes the image's layout. */
 void host_transition(VkCommandBuffer commands, VkImage image, VkImageAspectFlags aspect,

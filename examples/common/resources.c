@@ -64,15 +64,16 @@ void host_buffer_destroy(host *gpu, const host_buffer *buffer) {
     vkFreeMemory(gpu->device, buffer->memory, NULL);
 }
 
-host_image host_image_create(host *gpu, VkFormat format, uint32_t width, uint32_t height,
-                             VkImageUsageFlags usage) {
+static host_image create_image(host *gpu, VkFormat format, uint32_t width, uint32_t height,
+                               VkImageUsageFlags usage, bool cube) {
     host_image image;
     const VkImageCreateInfo info = {.sType = VK_STRUCTURE_TYPE_IMAGE_CREATE_INFO,
+                                    .flags = cube ? VK_IMAGE_CREATE_CUBE_COMPATIBLE_BIT : 0u,
                                     .imageType = VK_IMAGE_TYPE_2D,
                                     .format = format,
                                     .extent = {width, height, 1},
                                     .mipLevels = 1,
-                                    .arrayLayers = 1,
+                                    .arrayLayers = cube ? 6 : 1,
                                     .samples = VK_SAMPLE_COUNT_1_BIT,
                                     .usage = usage};
     HOST_CHECK(vkCreateImage(gpu->device, &info, NULL, &image.image));
@@ -82,13 +83,23 @@ host_image host_image_create(host *gpu, VkFormat format, uint32_t width, uint32_
     HOST_CHECK(vkBindImageMemory(gpu->device, image.image, image.memory, 0));
     const VkImageAspectFlags aspect =
         format == HOST_DEPTH_FORMAT ? VK_IMAGE_ASPECT_DEPTH_BIT : VK_IMAGE_ASPECT_COLOR_BIT;
-    const VkImageViewCreateInfo view = {.sType = VK_STRUCTURE_TYPE_IMAGE_VIEW_CREATE_INFO,
-                                        .image = image.image,
-                                        .viewType = VK_IMAGE_VIEW_TYPE_2D,
-                                        .format = format,
-                                        .subresourceRange = {aspect, 0, 1, 0, 1}};
+    const VkImageViewCreateInfo view = {
+        .sType = VK_STRUCTURE_TYPE_IMAGE_VIEW_CREATE_INFO,
+        .image = image.image,
+        .viewType = cube ? VK_IMAGE_VIEW_TYPE_CUBE : VK_IMAGE_VIEW_TYPE_2D,
+        .format = format,
+        .subresourceRange = {aspect, 0, 1, 0, VK_REMAINING_ARRAY_LAYERS}};
     HOST_CHECK(vkCreateImageView(gpu->device, &view, NULL, &image.view));
     return image;
+}
+
+host_image host_image_create(host *gpu, VkFormat format, uint32_t width, uint32_t height,
+                             VkImageUsageFlags usage) {
+    return create_image(gpu, format, width, height, usage, false);
+}
+
+host_image host_cube_create(host *gpu, uint32_t size, VkImageUsageFlags usage) {
+    return create_image(gpu, HOST_COLOR_FORMAT, size, size, usage, true);
 }
 
 static VkBufferImageCopy whole_image(uint32_t width, uint32_t height) {
@@ -120,18 +131,54 @@ void host_image_destroy(host *gpu, const host_image *image) {
     vkFreeMemory(gpu->device, image->memory, NULL);
 }
 
+VkDescriptorSet host_set_create(host *gpu, VkDescriptorSetLayout layout) {
+    const VkDescriptorSetAllocateInfo info = {VK_STRUCTURE_TYPE_DESCRIPTOR_SET_ALLOCATE_INFO, NULL,
+                                              gpu->descriptor_pool, 1, &layout};
+    VkDescriptorSet set;
+    HOST_CHECK(vkAllocateDescriptorSets(gpu->device, &info, &set));
+    return set;
+}
+
+static void write_descriptor(host *gpu, VkDescriptorSet set, uint32_t binding,
+                             VkDescriptorType type, const VkDescriptorImageInfo *image,
+                             const VkDescriptorBufferInfo *buffer) {
+    const VkWriteDescriptorSet write = {VK_STRUCTURE_TYPE_WRITE_DESCRIPTOR_SET,
+                                        NULL,
+                                        set,
+                                        binding,
+                                        0,
+                                        1,
+                                        type,
+                                        image,
+                                        buffer,
+                                        NULL};
+    vkUpdateDescriptorSets(gpu->device, 1, &write, 0, NULL);
+}
+
+void host_set_buffer(host *gpu, VkDescriptorSet set, uint32_t binding, VkDescriptorType type,
+                     VkBuffer buffer) {
+    write_descriptor(gpu, set, binding, type, NULL,
+                     &(VkDescriptorBufferInfo){buffer, 0, VK_WHOLE_SIZE});
+}
+
+void host_set_image(host *gpu, VkDescriptorSet set, uint32_t binding, VkImageView view,
+                    VkSampler sampler) {
+    const VkDescriptorImageInfo image = {sampler, view, VK_IMAGE_LAYOUT_SHADER_READ_ONLY_OPTIMAL};
+    write_descriptor(gpu, set, binding, VK_DESCRIPTOR_TYPE_COMBINED_IMAGE_SAMPLER, &image, NULL);
+}
+
 void host_transition(VkCommandBuffer commands, VkImage image, VkImageAspectFlags aspect,
                      VkImageLayout from, VkImageLayout to) {
-    const VkImageMemoryBarrier barrier = {.sType = VK_STRUCTURE_TYPE_IMAGE_MEMORY_BARRIER,
-                                          .srcAccessMask = VK_ACCESS_MEMORY_WRITE_BIT,
-                                          .dstAccessMask = VK_ACCESS_MEMORY_READ_BIT |
-                                                           VK_ACCESS_MEMORY_WRITE_BIT,
-                                          .oldLayout = from,
-                                          .newLayout = to,
-                                          .srcQueueFamilyIndex = VK_QUEUE_FAMILY_IGNORED,
-                                          .dstQueueFamilyIndex = VK_QUEUE_FAMILY_IGNORED,
-                                          .image = image,
-                                          .subresourceRange = {aspect, 0, 1, 0, 1}};
+    const VkImageMemoryBarrier barrier = {
+        .sType = VK_STRUCTURE_TYPE_IMAGE_MEMORY_BARRIER,
+        .srcAccessMask = VK_ACCESS_MEMORY_WRITE_BIT,
+        .dstAccessMask = VK_ACCESS_MEMORY_READ_BIT | VK_ACCESS_MEMORY_WRITE_BIT,
+        .oldLayout = from,
+        .newLayout = to,
+        .srcQueueFamilyIndex = VK_QUEUE_FAMILY_IGNORED,
+        .dstQueueFamilyIndex = VK_QUEUE_FAMILY_IGNORED,
+        .image = image,
+        .subresourceRange = {aspect, 0, 1, 0, VK_REMAINING_ARRAY_LAYERS}};
     vkCmdPipelineBarrier(commands, VK_PIPELINE_STAGE_ALL_COMMANDS_BIT,
                          VK_PIPELINE_STAGE_ALL_COMMANDS_BIT, 0, 0, NULL, 0, NULL, 1, &barrier);
 }
@@ -143,7 +190,8 @@ host_target host_target_create(host *gpu, uint32_t width, uint32_t height) {
                          .height = height,
                          .color = host_image_create(gpu, HOST_COLOR_FORMAT, width, height, color),
                          .depth = host_image_create(gpu, HOST_DEPTH_FORMAT, width, height,
-                                                    VK_IMAGE_USAGE_DEPTH_STENCIL_ATTACHMENT_BIT),
+                                                    VK_IMAGE_USAGE_DEPTH_STENCIL_ATTACHMENT_BIT |
+                                                        VK_IMAGE_USAGE_SAMPLED_BIT),
                          .readback = host_buffer_create(gpu, (VkDeviceSize)width * height * 4,
                                                         VK_BUFFER_USAGE_TRANSFER_DST_BIT)};
 }
