@@ -20,7 +20,7 @@ struct trial {
     scene_desc scene;
     size_t count, pool, round;
     uint64_t seed;
-    kiln_draw *draws;
+    kiln_draw *draws, *changed_draws;
 
     uint64_t *keys, *spare_keys;
     uint32_t *values, *spare_values;
@@ -138,17 +138,11 @@ trial *trial_create(trial_kind kind, const scene_desc *scene, size_t count,
 }
 
 void trial_destroy(trial *subject) {
-    void *arrays[] = {subject->draws,
-                      subject->keys,
-                      subject->spare_keys,
-                      subject->values,
-                      subject->spare_values,
-                      subject->ids,
-                      subject->changed_ids,
-                      subject->depths,
-                      subject->objects,
-                      subject->indirect.mapped,
-                      subject->instance_buffer.mapped};
+    void *arrays[] = {
+        subject->draws,      subject->changed_draws,   subject->keys,
+        subject->spare_keys, subject->values,          subject->spare_values,
+        subject->ids,        subject->changed_ids,     subject->depths,
+        subject->objects,    subject->indirect.mapped, subject->instance_buffer.mapped};
     for (size_t i = 0; i < HOST_COUNT(arrays); i++)
         free(arrays[i]);
     kiln_sorter_destroy(subject->sorter);
@@ -193,7 +187,9 @@ static const kiln_draw *choose_changes(trial *subject, size_t changes) {
         subject->ids[chosen] = subject->ids[i];
         subject->ids[i] = subject->changed_ids[i];
     }
-    return subject->draws + scene_random(&subject->seed, subject->pool - changes);
+    free(subject->changed_draws);
+    subject->changed_draws = scene_draws(&subject->scene, changes, 1 + subject->round);
+    return subject->changed_draws;
 }
 
 static void submit(trial *subject, const kiln_draw *draws, size_t changes) {

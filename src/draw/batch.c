@@ -1,173 +1,198 @@
 #include "draw/batch.h"
 
+_Static_assert(KILN_CHUNK < 1u << (32 - KILN_RUN_END_SHIFT), "a run can end anywhere in a chunk");
+
 void kiln_batcher_begin(kiln_batcher *batcher, const kiln_draw_list *list, kiln_state *state,
                         const kiln_pass *pass) {
     const kiln_encoder *encoder = &state->encoder;
     const bool multi_draw = encoder->multi_draw && encoder->max_multi_draw >= KILN_MIN_MULTI_DRAW &&
                             (encoder->indirect_first_instance || !pass->instances);
-    memset(batcher, 0, offsetof(kiln_batcher, run_ends));
-    /* Commands without indices leave their last word alone, and it is copied all the same. */
-    memset(batcher->commands, 0,
-           (KILN_MIN_MULTI_DRAW + KILN_MIN(kiln_draw_list_count(list), KILN_CHUNK)) *
-               sizeof(kiln_command));
+    memset(batcher, 0, offsetof(kiln_batcher, runs) + sizeof *batcher->runs);
     kiln_binder_begin(&batcher->binder, list, state, &pass->shared);
     batcher->kernels = list->sorter.kernels;
     batcher->unbatched = pass->unbatched;
-    batcher->instance_mask = pass->instances ? UINT32_MAX : 0;
     batcher->indirect = multi_draw && !pass->unbatched ? pass->indirect : NULL;
 }
 
-void kiln_batcher_break(kiln_batcher *batcher, kiln_break reason) {
-    batcher->rebind = true;
-    batcher->reason = reason;
-}
+/* ---- Drawing one batch ---- */
 
-/* Binds what differs from the last batch, and returns the first such thing. */
-KILN_INLINE kiln_break bind_batch(kiln_batcher *batcher, uint64_t next) {
+/* Binds a batch's state and counts it. Returns false if it cannot be drawn. */
+KILN_INLINE bool begin_batch(kiln_batcher *batcher, uint64_t state, uint32_t length,
+                             uint32_t draws) {
     kiln_binder *binder = &batcher->binder;
-    const uint64_t change = next ^ batcher->bound, above_mesh = change >> binder->format.mesh_bits;
-    const bool rebind = batcher->rebind;
-    kiln_break reason = KILN_BREAK_MATERIAL;
-    batcher->bound = next;
-    if (KILN_UNLIKELY(rebind || change >> binder->format.pipeline_shift)) {
-        kiln_bind_pipeline(binder, next);
-        kiln_bind_material(binder, next);
-        reason = rebind ? batcher->reason : KILN_BREAK_PIPELINE;
-        batcher->rebind = false;
-    } else if (KILN_UNLIKELY(above_mesh & 1)) {
-        kiln_bind_material(binder, next);
-        reason = above_mesh > 1 ? KILN_BREAK_MATERIAL : KILN_BREAK_MIRRORED;
-    } else if (above_mesh) {
-        kiln_bind_next_material(binder, next);
-    } else {
-        reason = change ? KILN_BREAK_GEOMETRY : KILN_BREAK_MESH;
-    }
-    if (rebind || change != above_mesh << binder->format.mesh_bits)
-        kiln_bind_geometry(binder, next);
-    return reason;
-}
-
-/* For a batch that is longer than the device takes in one call. */
-KILN_NOINLINE static void draw_in_parts(kiln_batcher *batcher, uint64_t offset, uint32_t length) {
-    const kiln_encoder *encoder = &batcher->binder.state->encoder;
-    for (uint32_t done = 0, part; done < length; done += part) {
-        part = KILN_MIN(length - done, encoder->max_multi_draw);
-        encoder->multi_draw(encoder->user, batcher->indirect->buffer.handle,
-                            offset + done * sizeof(kiln_command), part, batcher->binder.indexed);
-        batcher->stats.multi_draws++;
-        batcher->stats.breaks[KILN_BREAK_LIMIT] += done != 0;
-    }
-}
-
-/* Draws the commands [start, end) of this chunk; an open batch starts before the chunk does. */
-KILN_INLINE void draw_batch(kiln_batcher *batcher, uint64_t state, int32_t start, int32_t end,
-                            uint32_t draws) {
-    kiln_binder *binder = &batcher->binder;
-    kiln_draw_stats *stats = &batcher->stats;
-    const kiln_break reason = bind_batch(batcher, state);
+    const kiln_break reason = kiln_bind(binder, state);
     if (KILN_UNLIKELY(binder->lacks)) {
-        stats->dropped += draws;
-        return;
+        batcher->stats.dropped += draws;
+        return false;
     }
-    const kiln_encoder *encoder = &binder->state->encoder;
-    const uint32_t length = (uint32_t)(end - start);
-    stats->breaks[reason] += binder->draws != 0;
-    stats->commands += length;
+    batcher->stats.breaks[reason] += binder->draws != 0;
+    batcher->stats.commands += length;
     binder->draws += draws;
-    if (length < KILN_MIN_MULTI_DRAW || !batcher->indirect) {
-        for (int32_t i = start; i < end; i++)
-            encoder->draw(encoder->user, &batcher->commands[KILN_MIN_MULTI_DRAW + i],
-                          binder->indexed);
-        stats->breaks[KILN_BREAK_MESH] += length - 1;
-        return;
-    }
-    const uint64_t offset = batcher->indirect_start + (uint64_t)start * sizeof(kiln_command);
-    if (KILN_UNLIKELY(length > encoder->max_multi_draw)) {
-        draw_in_parts(batcher, offset, length);
-        return;
-    }
-    encoder->multi_draw(encoder->user, batcher->indirect->buffer.handle, offset, length,
-                        binder->indexed);
-    stats->multi_draws++;
+    return true;
 }
 
-KILN_NOINLINE static void close_batch(kiln_batcher *batcher) {
-    if (batcher->open_length)
-        draw_batch(batcher, batcher->batch_states[0], -batcher->open_length, 0,
-                   batcher->open_batch_draws);
-    batcher->open_length = 0;
-    batcher->open_batch_draws = 0;
+/* `first` counts from this chunk's first command, and is negative in a batch that was open. */
+KILN_INLINE void draw_indirect(kiln_batcher *batcher, int64_t first, uint32_t length) {
+    const kiln_encoder *encoder = &batcher->binder.state->encoder;
+    uint64_t offset = batcher->indirect_start + (uint64_t)first * sizeof(kiln_command);
+    for (;;) {
+        const uint32_t part = KILN_MIN(length, encoder->max_multi_draw);
+        encoder->multi_draw(encoder->user, batcher->indirect->buffer.handle, offset, part,
+                            batcher->binder.indexed);
+        batcher->stats.multi_draws++;
+        if (!KILN_UNLIKELY(length > part))
+            return;
+        length -= part;
+        offset += part * sizeof(kiln_command);
+        batcher->stats.breaks[KILN_BREAK_LIMIT]++;
+    }
 }
 
-/* Copies this chunk's commands after the last chunk's, so that a batch can span both. Whole lines
- * written in order are also what write-combined memory wants. */
-static void publish_commands(kiln_batcher *batcher, size_t count) {
+/* Draws the chunk's runs [first, end), none of which was open, as a batch that is bound. */
+KILN_INLINE void draw_runs(kiln_batcher *batcher, const kiln_chunk *chunk, uint32_t first,
+                           uint32_t end) {
+    if (end - first >= KILN_MIN_MULTI_DRAW && batcher->indirect) {
+        draw_indirect(batcher, first, end - first);
+        return;
+    }
+    const kiln_encoder *encoder = &batcher->binder.state->encoder;
+    batcher->stats.breaks[KILN_BREAK_MESH] += end - first - 1;
+    for (const kiln_run *run = batcher->runs + 1 + first; first < end; first++, run++) {
+        kiln_command command;
+        kiln_run_command(chunk, *run, (int32_t)kiln_run_end(run[-1]), &command);
+        encoder->draw(encoder->user, &command, batcher->binder.indexed);
+    }
+}
+
+/* ---- The open batch ---- */
+
+/* Where a run of this chunk starts. Only the first can reach back before the chunk. */
+static int32_t run_start(const kiln_batcher *batcher, uint32_t run) {
+    return run ? (int32_t)kiln_run_end(batcher->runs[run]) : -(int32_t)batcher->open_run_draws;
+}
+
+static void extend_open(kiln_batcher *batcher, const kiln_chunk *chunk, uint32_t first,
+                        uint32_t end) {
+    if (first == end)
+        return;
+    const kiln_run *runs = batcher->runs + 1;
+    const uint32_t last_end = kiln_run_end(runs[end - 1]);
+    batcher->open_state = chunk->words[last_end - 1] >> chunk->shift;
+    batcher->open_draws += last_end - (uint32_t)run_start(batcher, first);
+    for (uint32_t i = first, at = batcher->open_length; i < end && at < KILN_MIN_MULTI_DRAW; i++)
+        kiln_run_command(chunk, runs[i], run_start(batcher, i), &batcher->open_commands[at++]);
+    batcher->open_length += end - first;
+}
+
+/* Draws the open batch, whose commands end before this chunk's command `end`. */
+static void close_open(kiln_batcher *batcher, uint32_t end) {
+    const kiln_encoder *encoder = &batcher->binder.state->encoder;
+    const uint32_t length = batcher->open_length;
+    if (length && begin_batch(batcher, batcher->open_state, length, batcher->open_draws)) {
+        if (length >= KILN_MIN_MULTI_DRAW) {
+            draw_indirect(batcher, (int64_t)end - length, length);
+        } else {
+            for (uint32_t i = 0; i < length; i++)
+                encoder->draw(encoder->user, &batcher->open_commands[i], batcher->binder.indexed);
+            batcher->stats.breaks[KILN_BREAK_MESH] += length - 1;
+        }
+    }
+    batcher->open_length = batcher->open_draws = 0;
+}
+
+/* ---- A chunk ---- */
+
+/* Draws the batches between each of `count` starts and the next. In a sorted frame most differ from
+ * the one before in material alone, so those are told apart first. */
+static void draw_batches(kiln_batcher *batcher, const kiln_chunk *chunk, const uint32_t *starts,
+                         size_t count) {
+    kiln_binder *binder = &batcher->binder;
+    const kiln_state_format *format = &binder->format;
+    const uint64_t material_bits = kiln_low_mask((unsigned)format->pipeline_shift) &
+                                   ~kiln_low_mask((unsigned)format->mesh_bits + 1);
+    const uint64_t other_bits = ~(material_bits | kiln_low_mask((unsigned)format->mesh_bits));
+    for (size_t i = 0; i < count; i++) {
+        const uint32_t first = starts[i], end = starts[i + 1];
+        const uint32_t start = kiln_run_end(batcher->runs[first]);
+        const uint32_t draws = kiln_run_end(batcher->runs[end]) - start;
+        const uint64_t state = chunk->words[start] >> chunk->shift, change = state ^ binder->bound;
+        if (!(change & other_bits) && change & material_bits && !binder->lacks &&
+            kiln_geometry_of(binder, state) == binder->geometry &&
+            kiln_bind_quickly(binder, kiln_material_of(binder, state))) {
+            binder->bound = state;
+            binder->draws += draws;
+            batcher->stats.breaks[KILN_BREAK_MATERIAL]++;
+            batcher->stats.commands += end - first;
+        } else if (!begin_batch(batcher, state, end - first, draws)) {
+            continue;
+        }
+        draw_runs(batcher, chunk, first, end);
+    }
+}
+
+static uint32_t find_runs(kiln_batcher *batcher, const kiln_chunk *chunk, bool last) {
+    kiln_run *runs = batcher->runs + 1;
+    kiln_chunk with_next = *chunk;
+    with_next.count -= last;
+    size_t count = batcher->unbatched ? 0 : batcher->kernels->find_runs(&with_next, runs);
+    for (uint32_t i = batcher->unbatched ? 0 : with_next.count; i < chunk->count; i++)
+        runs[count++] = kiln_run_at(chunk, i, UINT64_MAX);
+    return (uint32_t)count;
+}
+
+/* Room for `count` commands right after the last chunk's, so that a batch can span both. */
+static kiln_command *reserve_commands(kiln_batcher *batcher, size_t count) {
     kiln_indirect *indirect = batcher->indirect;
-    const size_t size = count * sizeof(kiln_command);
-    batcher->indirect_start = indirect->buffer.offset + indirect->used;
-    if (size > indirect->buffer.size - indirect->used) {
-        close_batch(batcher);
+    if (!indirect)
+        return NULL;
+    const uint64_t used = indirect->used;
+    batcher->indirect_start = indirect->buffer.offset + used;
+    if (count * sizeof(kiln_command) > indirect->buffer.size - used) {
+        close_open(batcher, 0);
         batcher->indirect = NULL;
-        return;
+        return NULL;
     }
-    memcpy((uint8_t *)indirect->mapped + indirect->used, batcher->commands + KILN_MIN_MULTI_DRAW,
-           size);
-    indirect->used += size;
+    indirect->used += count * sizeof(kiln_command);
+    return (kiln_command *)((uint8_t *)indirect->mapped + used);
 }
 
-/* Draws each batch that ends within this chunk's `count` commands. The last stays open unless
- * told to `close`. */
-static void draw_commands(kiln_batcher *batcher, int32_t count, bool close) {
-    uint64_t *states = batcher->batch_states;
-    const int32_t *before = batcher->run_ends; /* [i] is the word before command i */
-    if (!batcher->open_length)
-        states[0] = states[1];
-    size_t batches = batcher->kernels->find_ends(states, (size_t)count + 1, 0, batcher->batch_ends);
-    if (close)
-        batcher->batch_ends[batches++] = count;
-    int32_t start = -batcher->open_length;
-    int32_t before_start = before[0] - (int32_t)batcher->open_batch_draws;
-    for (size_t i = 0; i < batches; i++) {
-        const int32_t end = batcher->batch_ends[i];
-        draw_batch(batcher, states[end], start, end, (uint32_t)(before[end] - before_start));
-        start = end;
-        before_start = before[end];
+/* Draws all the batches that end within the chunk's `count` runs. */
+static void draw_chunk(kiln_batcher *batcher, const kiln_chunk *chunk, uint32_t count, bool last) {
+    kiln_command *commands = reserve_commands(batcher, count);
+    uint32_t *starts = batcher->starts;
+    size_t batches =
+        batcher->kernels->find_batches(chunk, batcher->runs + 1, count, starts + 1, commands);
+    starts[batches + 1] = count;
+    /* The first run may have been open, so it always goes by way of the open batch. */
+    if (batches && starts[1] == 0) {
+        close_open(batcher, 0);
+        starts++;
+        batches--;
     }
-    states[0] = states[count];
-    batcher->open_length = count - start;
-    batcher->open_batch_draws = (uint32_t)(before[count] - before_start);
-    memmove(batcher->commands, batcher->commands + count,
-            KILN_MIN_MULTI_DRAW * sizeof(kiln_command));
+    if (commands)
+        kiln_run_command(chunk, batcher->runs[1], run_start(batcher, 0), commands);
+    const uint32_t first_end = commands ? starts[1] : 1;
+    extend_open(batcher, chunk, 0, first_end);
+    const bool stays_open = commands && !last;
+    if (batches || !stays_open)
+        close_open(batcher, first_end);
+    starts[0] = first_end;
+    if (first_end < starts[1])
+        draw_batches(batcher, chunk, starts, 1);
+    if (!batches)
+        return;
+    draw_batches(batcher, chunk, starts + 1, batches - stays_open);
+    if (stays_open)
+        extend_open(batcher, chunk, starts[batches], count);
 }
 
-void kiln_batch(kiln_batcher *batcher, const uint64_t *words, size_t count, unsigned shift,
-                uint32_t first_instance, bool last) {
-    int32_t *ends = batcher->run_ends + 1;
-    size_t runs = 0;
-    ends[-1] = -1 - batcher->open_draws;
-    if (batcher->unbatched)
-        for (; runs + 1 < count; runs++)
-            ends[runs] = (int32_t)runs;
-    else
-        runs = batcher->kernels->find_ends(words, count, shift, ends);
-    if (last)
-        ends[runs++] = (int32_t)count - 1;
-    batcher->open_draws = last ? 0 : (int32_t)count - 2 - batcher->run_ends[runs];
-    if (!runs)
+void kiln_batch(kiln_batcher *batcher, const kiln_chunk *chunk, bool last) {
+    const uint32_t count = find_runs(batcher, chunk, last);
+    if (!count) {
+        batcher->open_run_draws += chunk->count;
         return;
-
-    const kiln_binder *binder = &batcher->binder;
-    const kiln_runs made = {.words = words,
-                            .ends = ends,
-                            .count = runs,
-                            .meshes = binder->tables->ranked.items,
-                            .mesh_mask = kiln_low_mask((unsigned)binder->format.mesh_bits),
-                            .shift = shift,
-                            .first_instance = first_instance,
-                            .instance_mask = batcher->instance_mask};
-    batcher->kernels->make_commands(&made, batcher->commands + KILN_MIN_MULTI_DRAW,
-                                    batcher->batch_states + 1);
-    if (batcher->indirect)
-        publish_commands(batcher, runs);
-    draw_commands(batcher, (int32_t)runs, last || !batcher->indirect);
+    }
+    draw_chunk(batcher, chunk, count, last);
+    batcher->open_run_draws = chunk->count - kiln_run_end(batcher->runs[count]);
+    batcher->runs[0] = batcher->runs[count] & (uint32_t)kiln_low_mask(KILN_RUN_END_SHIFT);
 }

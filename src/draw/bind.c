@@ -13,7 +13,10 @@ static void share_pass_groups(kiln_binder *binder) {
 
 void kiln_binder_begin(kiln_binder *binder, const kiln_draw_list *list, kiln_state *state,
                        const kiln_material *shared) {
-    *binder = (kiln_binder){.tables = &list->tables,
+    *binder = (kiln_binder){.pipelines = list->tables.pipelines.items,
+                            .materials = list->tables.materials.items,
+                            .geometries = list->tables.geometries.items,
+                            .meshes = list->tables.ranked.items,
                             .state = state,
                             .format = list->layers[0].format.state,
                             .counts_before = state->counts,
@@ -54,26 +57,39 @@ static bool have(kiln_binder *binder, uint32_t part, bool set, const char *what,
     return set;
 }
 
-void kiln_bind_pipeline(kiln_binder *binder, uint64_t next) {
-    const uint32_t id = (uint32_t)(next >> binder->format.pipeline_shift);
-    const kiln_stored_pipeline *stored =
-        (const kiln_stored_pipeline *)binder->tables->pipelines.items + id;
+static bool same_traits(const kiln_pipeline_traits *a, const kiln_pipeline_traits *b) {
+    return a->dynamic == b->dynamic && a->family == b->family &&
+           a->shared_groups == b->shared_groups && a->unused_groups == b->unused_groups &&
+           a->no_push_constants == b->no_push_constants;
+}
+
+/* Returns whether everything else that was bound still holds. */
+static bool bind_pipeline(kiln_binder *binder, uint32_t id) {
+    const kiln_stored_pipeline *stored = &binder->pipelines[id];
+    const bool had_one = !binder->afresh && !(binder->lacks & KILN_LACKS_PIPELINE);
     if (!have(binder, KILN_LACKS_PIPELINE, stored->set, "pipeline", id))
-        return;
+        return false;
     const kiln_pipeline_table *table = stored->table;
     const kiln_pipeline pipeline = table ? kiln_resolve(table, stored->item) : stored->pipeline;
     if (!pipeline.handle) {
         binder->lacks |= KILN_LACKS_PIPELINE;
-        return;
+        return false;
     }
     const kiln_pipeline_traits *traits =
         table && !table->live ? &stored->fallback_traits : &stored->traits;
+    kiln_state *state = binder->state;
+    binder->pipeline.handle = pipeline.handle;
+    if (had_one && pipeline.layout == binder->pipeline.layout.handle &&
+        same_traits(traits, binder->traits)) {
+        kiln_state_put_pipeline(state, &state->points[KILN_BIND_GRAPHICS], &binder->pipeline);
+        return traits->dynamic || !binder->demand[KILN_STATE_DYNAMIC].per_draw;
+    }
     binder->traits = traits;
-    binder->pipeline = (kiln_pipeline_binding){
-        pipeline.handle,
-        {pipeline.layout, traits->family, traits->shared_groups, KILN_BIND_GRAPHICS},
-        traits->dynamic};
-    kiln_state_set_pipeline(binder->state, &binder->pipeline);
+    binder->pipeline.layout =
+        (kiln_layout){pipeline.layout, traits->family, traits->shared_groups, KILN_BIND_GRAPHICS};
+    binder->pipeline.dynamic = traits->dynamic;
+    kiln_state_set_pipeline(state, &binder->pipeline);
+    return false;
 }
 
 /* ---- Materials: each part is the material's, or else the pass's ---- */
@@ -143,36 +159,29 @@ static void bind_dynamic(kiln_binder *binder, const kiln_material *material, boo
     kiln_demand_set(binder, KILN_STATE_DYNAMIC, count);
 }
 
-void kiln_bind_material(kiln_binder *binder, uint64_t next) {
-    const uint32_t id = kiln_material_id(&binder->format, next);
-    const kiln_stored_material *stored =
-        (const kiln_stored_material *)binder->tables->materials.items + id;
+KILN_NOINLINE static void bind_material(kiln_binder *binder, const kiln_stored_material *stored,
+                                        bool mirrored) {
+    const uint32_t id = (uint32_t)(stored - binder->materials);
     binder->quick_mask = 0; /* nothing matches until this is known to leave nothing to undo */
-    binder->quick_value = KILN_USES_SET;
     if (!have(binder, KILN_LACKS_MATERIAL, stored->uses != 0, "material", id) ||
         binder->lacks & KILN_LACKS_PIPELINE)
         return;
     bind_groups(binder, stored);
     bind_push_constants(binder, &stored->material);
-    bind_dynamic(binder, &stored->material, next >> binder->format.mesh_bits & 1);
+    bind_dynamic(binder, &stored->material, mirrored);
     const uint32_t overrides = KILN_USES_MORE | binder->shared_slots;
     if (!(stored->uses & overrides))
         binder->quick_mask = KILN_USES_SET | overrides | binder->traits->unused_groups;
 }
 
-void kiln_bind_geometry(kiln_binder *binder, uint64_t next) {
-    const kiln_tables *tables = binder->tables;
-    const kiln_ranked_mesh *mesh = (const kiln_ranked_mesh *)tables->ranked.items +
-                                   (next & kiln_low_mask((unsigned)binder->format.mesh_bits));
-    if (mesh->geometry == KILN_NO_GEOMETRY) {
-        have(binder, KILN_LACKS_GEOMETRY, false, "mesh", mesh->id);
+/* `tagged` is a kiln_ranked_mesh.geometry. */
+static void bind_geometry(kiln_binder *binder, uint32_t tagged) {
+    const uint32_t id = tagged & KILN_ID_MASK;
+    binder->geometry = tagged;
+    if (!have(binder, KILN_LACKS_GEOMETRY, !(tagged & KILN_MESH_UNSET), "mesh", id) ||
+        !have(binder, KILN_LACKS_GEOMETRY, binder->geometries[id].set, "geometry", id))
         return;
-    }
-    const kiln_stored_geometry *stored =
-        (const kiln_stored_geometry *)tables->geometries.items + mesh->geometry;
-    const kiln_geometry *geometry = &stored->geometry;
-    if (!have(binder, KILN_LACKS_GEOMETRY, stored->set, "geometry", mesh->geometry))
-        return;
+    const kiln_geometry *geometry = &binder->geometries[id].geometry;
     kiln_state *state = binder->state;
     const uint32_t count = geometry->vertex_buffer_count;
     const uint32_t instance_slot = binder->instances ? binder->instance_slot : UINT32_MAX;
@@ -187,4 +196,31 @@ void kiln_bind_geometry(kiln_binder *binder, uint64_t next) {
     kiln_demand_set(binder, KILN_STATE_VERTEX_BUFFER,
                     count + (binder->instances && instance_slot >= count));
     kiln_demand_set(binder, KILN_STATE_INDEX_BUFFER, binder->indexed);
+}
+
+kiln_break kiln_bind(kiln_binder *binder, uint64_t next) {
+    const kiln_state_format *format = &binder->format;
+    const uint64_t change =
+        binder->afresh ? UINT64_MAX : (next ^ binder->bound) >> format->mesh_bits;
+    const bool new_pipeline = change >> (format->pipeline_shift - format->mesh_bits) != 0;
+    const uint32_t geometry = kiln_geometry_of(binder, next);
+    const bool new_geometry = binder->afresh || geometry != binder->geometry;
+    const kiln_break reason = binder->afresh ? binder->afresh_reason
+                              : new_pipeline ? KILN_BREAK_PIPELINE
+                              : change > 1   ? KILN_BREAK_MATERIAL
+                              : change       ? KILN_BREAK_MIRRORED
+                              : new_geometry ? KILN_BREAK_GEOMETRY
+                                             : KILN_BREAK_MESH;
+    if (change) {
+        const kiln_stored_material *material = kiln_material_of(binder, next);
+        const bool holds =
+            !new_pipeline || bind_pipeline(binder, (uint32_t)(next >> format->pipeline_shift));
+        if (!holds || change & 1 || !kiln_bind_quickly(binder, material))
+            bind_material(binder, material, next >> format->mesh_bits & 1);
+    }
+    if (new_geometry)
+        bind_geometry(binder, geometry);
+    binder->bound = next;
+    binder->afresh = false;
+    return reason;
 }

@@ -20,7 +20,10 @@ enum {
 };
 
 typedef struct kiln_binder {
-    const kiln_tables *tables;
+    const kiln_stored_pipeline *pipelines;
+    const kiln_stored_material *materials;
+    const kiln_stored_geometry *geometries;
+    const kiln_ranked_mesh *meshes;
     kiln_state *state;
     kiln_state_format format;
     uint64_t draws; /* drawn so far */
@@ -33,11 +36,15 @@ typedef struct kiln_binder {
     const kiln_instance_buffer *instances;
     uint32_t instance_slot;
 
+    uint64_t bound;    /* the last state, as key.h lays it out */
+    uint32_t geometry; /* and its kiln_ranked_mesh.geometry */
+    bool afresh;       /* neither is to be relied on */
+    kiln_break afresh_reason;
     uint32_t lacks;
     kiln_pipeline_binding pipeline;
     const kiln_pipeline_traits *traits;
     /* A material can be bound by its groups alone if, of these bits, it uses just KILN_USES_SET. */
-    uint32_t quick_mask, quick_value;
+    uint32_t quick_mask;
     uint32_t shared_group_count; /* that the pipeline takes */
     bool indexed;
 
@@ -55,11 +62,8 @@ void kiln_binder_use_instances(kiln_binder *binder, const kiln_instance_buffer *
 /* Adds the sets since the beginning to `sets`, and counts those never tried as skipped. */
 void kiln_binder_end(kiln_binder *binder, kiln_state_counts *sets);
 
-/* Each binds one part of `next`, a state as key.h lays it out. A pipeline needs its material bound
- * after it. */
-void kiln_bind_pipeline(kiln_binder *binder, uint64_t next);
-void kiln_bind_material(kiln_binder *binder, uint64_t next);
-void kiln_bind_geometry(kiln_binder *binder, uint64_t next);
+/* Binds what differs between the last state and `next`, and returns the first such thing. */
+kiln_break kiln_bind(kiln_binder *binder, uint64_t next);
 
 KILN_INLINE void kiln_demand_set(kiln_binder *binder, kiln_state_kind kind, uint64_t per_draw) {
     kiln_demand *demand = &binder->demand[kind];
@@ -69,25 +73,29 @@ KILN_INLINE void kiln_demand_set(kiln_binder *binder, kiln_state_kind kind, uint
     }
 }
 
-KILN_INLINE uint32_t kiln_material_id(const kiln_state_format *format, uint64_t state) {
-    return (uint32_t)((state & kiln_low_mask((unsigned)format->pipeline_shift)) >>
-                      format->mesh_bits >> 1);
+KILN_INLINE const kiln_stored_material *kiln_material_of(const kiln_binder *binder,
+                                                         uint64_t state) {
+    const kiln_state_format *format = &binder->format;
+    return binder->materials +
+           ((state & kiln_low_mask((unsigned)format->pipeline_shift)) >> format->mesh_bits >> 1);
 }
 
-/* For a change of material alone, which is most changes in a sorted frame. */
-KILN_INLINE void kiln_bind_next_material(kiln_binder *binder, uint64_t next) {
-    const kiln_stored_material *stored =
-        (const kiln_stored_material *)binder->tables->materials.items +
-        kiln_material_id(&binder->format, next);
-    if (KILN_UNLIKELY((stored->uses & binder->quick_mask) != binder->quick_value)) {
-        kiln_bind_material(binder, next);
-        return;
-    }
-    const uint32_t count = stored->material.group_count;
+KILN_INLINE uint32_t kiln_geometry_of(const kiln_binder *binder, uint64_t state) {
+    return binder->meshes[state & kiln_low_mask((unsigned)binder->format.mesh_bits)].geometry;
+}
+
+/* Binds a material that is only groups, in place of another such, which leaves nothing else to bind
+ * or to undo. Returns false, having done nothing, in any other case. */
+KILN_INLINE bool kiln_bind_quickly(kiln_binder *binder, const kiln_stored_material *stored) {
+    if (KILN_UNLIKELY((stored->uses & binder->quick_mask) != KILN_USES_SET))
+        return false;
+    const kiln_group *group = stored->material.groups;
+    uint32_t count = stored->material.group_count;
+    kiln_state *state = binder->state;
     kiln_demand_set(binder, KILN_STATE_GROUP, binder->shared_group_count + count);
-    for (uint32_t i = 0; i < count; i++)
-        kiln_state_put_group(binder->state, &binder->state->points[KILN_BIND_GRAPHICS],
-                             &stored->material.groups[i]);
+    for (; count; count--)
+        kiln_state_put_group(state, &state->points[KILN_BIND_GRAPHICS], group++);
+    return true;
 }
 
 #endif

@@ -128,8 +128,9 @@ static void fetch_states(const kiln_layer *layer, const uint32_t *ranks, const u
 }
 
 /* Draws `count` sorted words of a layer, whose instance data, if any, all goes in one buffer. */
-static bool encode_words(kiln_batcher *batcher, const kiln_layer *layer, const uint64_t *words,
-                         size_t count, kiln_instances *instances, kiln_error *error) {
+static bool encode_words(kiln_batcher *batcher, const kiln_draw_list *list, const kiln_layer *layer,
+                         const uint64_t *words, size_t count, kiln_instances *instances,
+                         kiln_error *error) {
     const unsigned shift = KILN_WORD_BITS - (unsigned)layer->format.state.bits;
     const bool in_words = layer->order == KILN_ORDER_STATE && shift >= layer->format.index_bits;
     const kiln_instance_buffer *buffer = NULL;
@@ -140,31 +141,37 @@ static bool encode_words(kiln_batcher *batcher, const kiln_layer *layer, const u
         instances->used += (uint32_t)count;
         kiln_binder_use_instances(&batcher->binder, buffer, instances->vertex_slot);
     }
-    for (bool last = false; !last;) {
-        last = count <= KILN_CHUNK;
-        const size_t seen = KILN_MIN(count, KILN_CHUNK), taken = last ? seen : seen - 1;
-        if (buffer && !gather(layer, words, taken, instances, buffer, first, error))
+    kiln_chunk chunk = {.shift = in_words ? shift : 0,
+                        .mesh_bits = (unsigned)layer->format.state.mesh_bits,
+                        .meshes = batcher->binder.meshes,
+                        .first_instance = first,
+                        .instance_mask = instances ? UINT32_MAX : 0};
+    for (; count; words += chunk.count, count -= chunk.count, chunk.first_instance += chunk.count) {
+        const bool last = count <= KILN_CHUNK;
+        uint64_t states[KILN_CHUNK + 1];
+        chunk.count = (uint32_t)KILN_MIN(count, KILN_CHUNK);
+        chunk.words = in_words ? words : states;
+        if (buffer &&
+            !gather(layer, words, chunk.count, instances, buffer, chunk.first_instance, error))
             return false;
-        uint64_t states[KILN_CHUNK];
         if (!in_words)
-            fetch_states(layer, kiln_mesh_ranks(batcher->binder.tables), words, seen, states);
-        kiln_batch(batcher, in_words ? words : states, seen, in_words ? shift : 0, first, last);
-        words += taken;
-        count -= taken;
-        first += (uint32_t)taken;
+            fetch_states(layer, kiln_mesh_ranks(&list->tables), words, chunk.count + !last, states);
+        kiln_batch(batcher, &chunk, last);
     }
     return true;
 }
 
 /* Draws the part [start, end) of a layer's order. */
-static bool encode_layer(kiln_batcher *batcher, const kiln_layer *layer, size_t start, size_t end,
-                         kiln_instances *instances, kiln_error *error) {
+static bool encode_layer(kiln_batcher *batcher, const kiln_draw_list *list, const kiln_layer *layer,
+                         size_t start, size_t end, kiln_instances *instances, kiln_error *error) {
     for (kiln_break reason = KILN_BREAK_LAYER; start < end; reason = KILN_BREAK_LIMIT) {
         const size_t room =
             instances ? instances->capacity - instances->used % instances->capacity : end;
         const size_t count = KILN_MIN(end - start, room);
-        kiln_batcher_break(batcher, reason);
-        if (!encode_words(batcher, layer, layer->words.items + start, count, instances, error))
+        batcher->binder.afresh = true;
+        batcher->binder.afresh_reason = reason;
+        if (!encode_words(batcher, list, layer, layer->words.items + start, count, instances,
+                          error))
             return false;
         start += count;
     }
@@ -206,8 +213,8 @@ bool kiln_draw_list_encode(const kiln_draw_list *list, kiln_state *state, const 
     bool done = true;
     for (uint32_t i = 0; done && i < layer_count; i++) {
         const size_t count = layers[i].count;
-        done =
-            encode_layer(&batcher, &layers[i], start, KILN_MIN(end, count), pass->instances, error);
+        done = encode_layer(&batcher, list, &layers[i], start, KILN_MIN(end, count),
+                            pass->instances, error);
         start -= KILN_MIN(start, count);
         end -= KILN_MIN(end, count);
     }

@@ -5,9 +5,9 @@
 
 #include "draw/key.h"
 
-/* find_ends may write this many items past those that it returns, and merge may read and write this
- * many past the end of each array. */
-#define KILN_OVERRUN 32
+/* Kernels that list things may write this many items past those that they return, and merge may
+ * read and write this many past the end of each array. */
+#define KILN_OVERRUN 16
 
 #define KILN_RADIX_BITS 12
 
@@ -29,26 +29,69 @@ typedef struct kiln_survey {
     bool values_ascend; /* strictly */
 } kiln_survey;
 
-/* A mesh, at its rank. */
+/* Entries to make words of, from the bits of their keys that follow the first `skip`. */
+typedef struct kiln_entries {
+    const kiln_entry *entries;
+    const uint64_t *keys; /* in KILN_ORDER_KEY */
+    size_t count;
+    uint64_t first_index;
+    unsigned skip;
+} kiln_entries;
+
+/* A mesh, at its rank. It lies as the start of its command will, but for the second word. */
 typedef struct kiln_ranked_mesh {
-    uint32_t command[4];          /* the start of its kiln_command */
-    uint32_t first_instance_word; /* where that goes in the command */
-    uint32_t behind;              /* ranks since the first mesh of its geometry */
-    uint32_t geometry;            /* UINT32_MAX if the mesh is not set */
-    uint32_t id;
+    uint32_t count;
+    uint32_t geometry; /* with KILN_MESH_PLAIN or KILN_MESH_UNSET */
+    uint32_t first;
+    int32_t base_vertex;
 } kiln_ranked_mesh;
 
-/* Runs of equal draws, to turn into commands. */
-typedef struct kiln_runs {
+#define KILN_MESH_PLAIN (1u << 31) /* it has no indices */
+#define KILN_MESH_UNSET (1u << 30) /* and then `geometry` holds the mesh's own id */
+
+/* A run of equal draws within a chunk. From the top: the place after its last draw, its mesh's
+ * rank, and a bit that says that the next draw differs in more than its mesh. */
+typedef uint32_t kiln_run;
+
+#define KILN_RUN_END_SHIFT (KILN_ID_BITS + 1)
+#define KILN_CHUNK 1024
+
+KILN_INLINE uint32_t kiln_run_end(kiln_run run) {
+    return run >> KILN_RUN_END_SHIFT;
+}
+
+KILN_INLINE const kiln_ranked_mesh *kiln_run_mesh(const kiln_ranked_mesh *meshes, kiln_run run) {
+    /* Half meshes, so that the rank is used where it lies. */
+    return (const void *)((const char *)meshes + (run & KILN_ID_MASK << 1) * (sizeof *meshes / 2));
+}
+
+/* Up to KILN_CHUNK sorted draws, and the one after them. */
+typedef struct kiln_chunk {
     const uint64_t *words; /* each holds a state above `shift` */
-    const int32_t *ends;   /* the last word of each run; ends[-1] is the word before the first */
-    size_t count;
+    uint32_t count;
+    unsigned shift, mesh_bits;
     const kiln_ranked_mesh *meshes;
-    uint64_t mesh_mask;
-    unsigned shift;
     uint32_t first_instance; /* of words[0] */
     uint32_t instance_mask;  /* 0 to start every command at instance 0 */
-} kiln_runs;
+} kiln_chunk;
+
+/* The run that ends with words[at], given the bits in which the next word differs. */
+KILN_INLINE kiln_run kiln_run_at(const kiln_chunk *chunk, uint32_t at, uint64_t change) {
+    const uint64_t rank = chunk->words[at] >> chunk->shift & kiln_low_mask(chunk->mesh_bits);
+    return (at + 1) << KILN_RUN_END_SHIFT | (uint32_t)rank << 1 |
+           (change >> chunk->shift >> chunk->mesh_bits != 0);
+}
+
+/* The command for `run`, which starts at draw `start` of the chunk, or before it if negative. It
+ * only writes to `command`. */
+KILN_INLINE void kiln_run_command(const kiln_chunk *chunk, kiln_run run, int32_t start,
+                                  kiln_command *command) {
+    const kiln_ranked_mesh *mesh = kiln_run_mesh(chunk->meshes, run);
+    const uint32_t first = (chunk->first_instance + (uint32_t)start) & chunk->instance_mask;
+    const int32_t fourth = mesh->geometry & KILN_MESH_PLAIN ? (int32_t)first : mesh->base_vertex;
+    command->indexed = (kiln_indexed_command){mesh->count, kiln_run_end(run) - (uint32_t)start,
+                                              mesh->first, fourth, first};
+}
 
 typedef struct kiln_kernels {
     /* A sort of more than `split_above` words starts by splitting them into buckets of about
@@ -62,10 +105,10 @@ typedef struct kiln_kernels {
                   uint32_t *ends, size_t buckets, uint64_t *out);
     /* The first word from `start` on that equals the next above `shift`, or else `count`. */
     size_t (*find_tie)(const uint64_t *words, size_t start, size_t count, unsigned shift);
-    /* Merges `fresh` with the words of `old` whose index has no bit in `stale`, and overwrites
-     * `old`. `out` may overlap `fresh` if its end is KILN_OVERRUN words or more before that of
-     * `fresh`. */
-    void (*merge)(uint64_t *old, size_t old_count, const uint32_t *stale, uint64_t index_mask,
+    /* Merges `fresh` with the words of `old` whose index has no bit in `stale`. `old` need only be
+     * in order above the index. `out` may overlap `fresh` if it ends KILN_OVERRUN words or more
+     * sooner. */
+    void (*merge)(const uint64_t *old, size_t old_count, const uint32_t *stale, uint64_t index_mask,
                   const uint64_t *fresh, size_t fresh_count, uint64_t *out);
 
     kiln_survey (*survey)(const uint64_t *keys, const uint32_t *values, size_t count);
@@ -76,14 +119,15 @@ typedef struct kiln_kernels {
     void (*unpack)(const uint64_t *words, size_t count, const kiln_squeeze *plan, uint64_t constant,
                    unsigned index_bits, uint64_t *keys, uint32_t *indices);
 
-    /* Makes words of entries [start, end) of a block whose first index is `base`. Returns whether
-     * any key had bits that its word had no room for. */
-    bool (*key_block)(const kiln_key_format *format, const uint32_t *ranks, kiln_entry *block,
-                      size_t start, size_t end, uint64_t base, uint64_t *words);
-    /* Lists each word that differs from the next above `shift`, and returns how many there are. */
-    size_t (*find_ends)(const uint64_t *words, size_t count, unsigned shift, int32_t *ends);
-    /* Writes each run's command, and its state with the rank of its geometry's first mesh. */
-    void (*make_commands)(const kiln_runs *runs, kiln_command *commands, uint64_t *batch_states);
+    /* Returns whether any key has bits beyond the first that a word has room for. */
+    bool (*make_words)(const kiln_key_format *format, const uint32_t *ranks,
+                       const kiln_entries *entries, uint64_t *words);
+    /* Lists the runs that end in a chunk, and returns how many there are. */
+    size_t (*find_runs)(const kiln_chunk *chunk, kiln_run *runs);
+    /* Lists the runs that cannot share a call with the run before, which for the first is runs[-1],
+     * and returns how many there are. Writes each run's command too, unless `commands` is NULL. */
+    size_t (*find_batches)(const kiln_chunk *chunk, const kiln_run *runs, size_t count,
+                           uint32_t *starts, kiln_command *commands);
 } kiln_kernels;
 
 /* Fails for a value that is no kiln_instructions. */

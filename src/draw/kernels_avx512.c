@@ -33,21 +33,243 @@ KERNEL static size_t find_tie_16(const uint64_t *words, size_t start, size_t cou
     return find_tie(words, start, count, shift);
 }
 
-KERNEL static size_t find_ends_16(const uint64_t *words, size_t count, unsigned shift,
-                                  int32_t *ends) {
-    const __m512i bits = _mm512_set1_epi64((int64_t)~kiln_low_mask(shift));
-    __m512i places = _mm512_setr_epi32(0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15);
-    size_t found = 0, i = 0;
-    for (; i + 16 < count; i += 16) {
-        const __mmask16 last = differ_16(words + i, bits);
-        _mm512_storeu_si512(ends + found, _mm512_mask_compress_epi32(places, last, places));
-        found += lanes_in(last);
-        places = _mm512_add_epi32(places, _mm512_set1_epi32(16));
+/* ---- Runs and batches, 16 at a time ---- */
+
+/* 0, `step`, 2 * `step` and so on. */
+KERNEL KILN_INLINE __m512i steps(int step) {
+    return _mm512_mullo_epi32(
+        _mm512_setr_epi32(0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15),
+        _mm512_set1_epi32(step));
+}
+
+KERNEL KILN_INLINE __m512i add(__m512i lanes, uint32_t amount) {
+    return _mm512_add_epi32(lanes, _mm512_set1_epi32((int32_t)amount));
+}
+
+/* Stores the lanes in `mask` side by side, and then anything. Returns how many were in it. */
+KERNEL KILN_INLINE size_t store_lanes(uint32_t *out, __mmask16 mask, __m512i lanes) {
+    _mm512_storeu_si512(out, _mm512_mask_compress_epi32(lanes, mask, lanes));
+    return lanes_in(mask);
+}
+
+KERNEL static size_t find_runs_16(const kiln_chunk *chunk, kiln_run *runs) {
+    const uint64_t *words = chunk->words;
+    const uint32_t count = chunk->count;
+    const __m512i shift = _mm512_set1_epi64(chunk->shift), low_halves = steps(2);
+    const __m512i state_bits = _mm512_sllv_epi64(_mm512_set1_epi64(-1), shift);
+    const __m512i upper_bits = _mm512_sllv_epi64(state_bits, _mm512_set1_epi64(chunk->mesh_bits));
+    const __m512i rank_bits = _mm512_set1_epi32((int32_t)kiln_low_mask(chunk->mesh_bits));
+    __m512i ends = _mm512_slli_epi32(add(steps(1), 1), KILN_RUN_END_SHIFT);
+    size_t found = 0;
+    uint32_t i = 0;
+    for (; i + 16 <= count; i += 16) {
+        const __m512i ranks = _mm512_and_si512(
+            _mm512_permutex2var_epi32(_mm512_srlv_epi64(_mm512_loadu_si512(words + i), shift),
+                                      low_halves,
+                                      _mm512_srlv_epi64(_mm512_loadu_si512(words + i + 8), shift)),
+            rank_bits);
+        const __m512i run = _mm512_or_si512(_mm512_add_epi32(ranks, ranks), ends);
+        const __mmask16 last = differ_16(words + i, state_bits),
+                        wide = differ_16(words + i, upper_bits);
+        KILN_PREFETCH(words + i + KILN_CHUNK);
+        KILN_PREFETCH(words + i + KILN_CHUNK + 8);
+        found += store_lanes(runs + found, last,
+                             _mm512_mask_or_epi32(run, wide, run, _mm512_set1_epi32(1)));
+        ends = add(ends, 16u << KILN_RUN_END_SHIFT);
     }
-    for (const size_t rest = found + find_ends(words + i, count - i, shift, ends + found);
-         found < rest; found++)
-        ends[found] += (int32_t)i;
-    return found;
+    return found + find_runs_from(i, chunk, runs + found);
+}
+
+KERNEL KILN_INLINE __m512i load_4_meshes(const kiln_ranked_mesh *meshes, const kiln_run *runs) {
+    __m512i four = _mm512_setzero_si512();
+    KILN_UNROLL
+    for (int i = 0; i < 4; i++)
+        four = _mm512_mask_broadcast_i32x4(
+            four, (__mmask16)(0xf << 4 * i),
+            _mm_loadu_si128((const __m128i *)kiln_run_mesh(meshes, runs[i])));
+    return four;
+}
+
+/* The 80 words of 16 commands make 5 vectors. Vector v takes a mesh's words from groups v - 1 and v
+ * of four meshes, and instance counts and first instances from a vector of each. */
+#define COMMAND_OF(v, lane) ((16 * (v) + (lane)) / 5)
+#define WORD_OF(v, lane) ((16 * (v) + (lane)) % 5)
+#define IS_INSTANCE(v, lane) (WORD_OF(v, lane) == 1 || WORD_OF(v, lane) == 4)
+#define SOURCE(v, lane)                                                                            \
+    (IS_INSTANCE(v, lane) ? COMMAND_OF(v, lane) + 16 * (WORD_OF(v, lane) == 4)                     \
+                          : 4 * COMMAND_OF(v, lane) + WORD_OF(v, lane) - 16 * ((v)-1))
+#define LANES(X, v)                                                                                \
+    X(v, 0), X(v, 1), X(v, 2), X(v, 3), X(v, 4), X(v, 5), X(v, 6), X(v, 7), X(v, 8), X(v, 9),      \
+        X(v, 10), X(v, 11), X(v, 12), X(v, 13), X(v, 14), X(v, 15)
+
+KERNEL KILN_INLINE void store_16_commands(const __m512i meshes[4], __m512i counts, __m512i firsts,
+                                          kiln_command *commands) {
+    static const int32_t sources[5][16] = {{LANES(SOURCE, 0)},
+                                           {LANES(SOURCE, 1)},
+                                           {LANES(SOURCE, 2)},
+                                           {LANES(SOURCE, 3)},
+                                           {LANES(SOURCE, 4)}};
+    const uint32_t instance_lanes = 0x94a52; /* words 1 and 4 of each command */
+    KILN_UNROLL
+    for (int v = 0; v < 5; v++) {
+        const __m512i source = _mm512_loadu_si512(sources[v]);
+        const __m512i mesh_words =
+            _mm512_permutex2var_epi32(meshes[v ? v - 1 : 0], source, meshes[v < 4 ? v : 3]);
+        const __m512i instance_words = _mm512_permutex2var_epi32(counts, source, firsts);
+        _mm512_storeu_si512(
+            (uint32_t *)commands + 16 * v,
+            _mm512_mask_mov_epi32(mesh_words, (__mmask16)(instance_lanes >> v), instance_words));
+    }
+}
+
+KERNEL static size_t find_batches_16(const kiln_chunk *chunk, const kiln_run *runs, size_t count,
+                                     uint32_t *starts, kiln_command *commands) {
+    const kiln_chunk own = *chunk;
+    const __m512i second_words = add(steps(4), 1);
+    const __m512i instance_mask = _mm512_set1_epi32((int32_t)own.instance_mask);
+    __m512i last_geometries =
+        _mm512_set1_epi32((int32_t)kiln_run_mesh(own.meshes, runs[-1])->geometry);
+    size_t found = 0, i = 0;
+    for (; i + 16 <= count; i += 16) {
+        const __m512i meshes[] = {
+            load_4_meshes(own.meshes, runs + i), load_4_meshes(own.meshes, runs + i + 4),
+            load_4_meshes(own.meshes, runs + i + 8), load_4_meshes(own.meshes, runs + i + 12)};
+        const __m512i geometries = _mm512_mask_mov_epi32(
+            _mm512_permutex2var_epi32(meshes[0], second_words, meshes[1]), 0xff00,
+            _mm512_permutex2var_epi32(meshes[2], second_words, meshes[3]));
+        if (commands && _mm512_movepi32_mask(geometries))
+            break; /* KILN_MESH_PLAIN */
+        const __m512i before = _mm512_loadu_si512(runs + i - 1);
+        const __mmask16 first =
+            _mm512_test_epi32_mask(before, _mm512_set1_epi32(1)) |
+            _mm512_cmpneq_epi32_mask(geometries,
+                                     _mm512_alignr_epi32(geometries, last_geometries, 15));
+        found += store_lanes(starts + found, first, add(steps(1), (uint32_t)i));
+        last_geometries = geometries;
+        if (!commands)
+            continue;
+        const __m512i begins = _mm512_srli_epi32(before, KILN_RUN_END_SHIFT);
+        const __m512i ends = _mm512_srli_epi32(_mm512_loadu_si512(runs + i), KILN_RUN_END_SHIFT);
+        store_16_commands(meshes, _mm512_sub_epi32(ends, begins),
+                          _mm512_and_si512(add(begins, own.first_instance), instance_mask),
+                          commands + i);
+    }
+    return found + find_batches_from(i, chunk, runs, count, starts + found, commands);
+}
+
+/* ---- Merging, a tile of old words at a time ---- */
+
+#define TILE 512
+#define TILE_FRESH 128
+
+KERNEL KILN_INLINE __m512i indices_of_16(const uint64_t *words, uint64_t index_mask) {
+    const __m512i low_halves = _mm512_permutex2var_epi32(_mm512_loadu_si512(words), steps(2),
+                                                         _mm512_loadu_si512(words + 8));
+    return _mm512_and_si512(low_halves, _mm512_set1_epi32((int32_t)index_mask));
+}
+
+/* Loads one by one, which takes a third of the time of the gather instruction on Zen 5. */
+KERNEL KILN_INLINE __m512i gather_16(const uint32_t *table, const uint32_t *places) {
+    __m512i quarters[4];
+    KILN_UNROLL
+    for (int i = 0; i < 4; i++) {
+        __m512i lanes = _mm512_set1_epi32((int32_t)table[places[4 * i]]);
+        KILN_UNROLL
+        for (int j = 1; j < 4; j++)
+            lanes = _mm512_mask_set1_epi32(lanes, (__mmask16)(0x1111 << j),
+                                           (int32_t)table[places[4 * i + j]]);
+        quarters[i] = lanes;
+    }
+    return _mm512_mask_mov_epi32(_mm512_mask_mov_epi32(quarters[0], 0xf0f0, quarters[1]), 0xff00,
+                                 _mm512_mask_mov_epi32(quarters[2], 0xf0f0, quarters[3]));
+}
+
+/* Copies those of up to TILE words that are not stale, and returns how many. */
+KERNEL KILN_INLINE size_t keep_current(const uint64_t *words, size_t count, const uint32_t *stale,
+                                       uint64_t index_mask, uint64_t *out) {
+    _Alignas(64) uint32_t places[TILE];
+    size_t kept = 0, i = 0;
+    for (size_t j = 0; j + 16 <= count; j += 16)
+        _mm512_store_si512(places + j, _mm512_srli_epi32(indices_of_16(words + j, index_mask), 5));
+    for (; i + 16 <= count; i += 16) {
+        const __m512i bits =
+            _mm512_rorv_epi32(gather_16(stale, places + i), indices_of_16(words + i, index_mask));
+        const __mmask16 current = _mm512_testn_epi32_mask(bits, _mm512_set1_epi32(1));
+        KILN_UNROLL
+        for (size_t half = 0; half < 16; half += 8) {
+            const __m512i row = _mm512_loadu_si512(words + i + half);
+            const __mmask8 lanes = (__mmask8)(current >> half);
+            KILN_PREFETCH(words + i + half + TILE);
+            _mm512_storeu_si512(out + kept, _mm512_mask_compress_epi64(row, lanes, row));
+            kept += lanes_in(lanes);
+        }
+    }
+    for (; i < count; i++) {
+        out[kept] = words[i];
+        kept += !is_stale(stale, words[i] & index_mask);
+    }
+    return kept;
+}
+
+/* How many of `rows` times 8 words are below `word`. */
+KERNEL KILN_INLINE size_t count_below(const uint64_t *words, int rows, uint64_t word) {
+    size_t below = 0;
+    KILN_UNROLL
+    for (int i = 0; i < rows; i++)
+        below += lanes_in(_mm512_cmplt_epu64_mask(_mm512_loadu_si512(words + 8 * i),
+                                                  _mm512_set1_epi64((int64_t)word)));
+    return below;
+}
+
+/* Writes `count` words: the next of `fresh` where a mark is set, and else the next of `old`. */
+KERNEL KILN_INLINE void interleave(const uint64_t *old, const uint64_t *fresh, const uint8_t *marks,
+                                   size_t count, uint64_t *out) {
+    for (size_t i = 0; i < count; i += 8) {
+        const __m128i row_marks = _mm_loadl_epi64((const __m128i *)(marks + i));
+        const __mmask8 is_fresh = (__mmask8)_mm_movepi8_mask(row_marks);
+        const __m512i olds = _mm512_loadu_si512(old);
+        const __m512i row = _mm512_mask_expand_epi64(olds, _knot_mask8(is_fresh), olds);
+        _mm512_storeu_si512(out + i,
+                            _mm512_mask_expand_epi64(row, is_fresh, _mm512_loadu_si512(fresh)));
+        fresh += lanes_in(is_fresh);
+        old += 8 - lanes_in(is_fresh);
+    }
+}
+
+/* Each fresh word finds its place by two counts, of the tile's every 32nd word and of the 32
+ * between them. No search waits for another, and nothing branches on one. */
+KERNEL static void merge_tiles(const uint64_t *old, size_t old_count, const uint32_t *stale,
+                               uint64_t index_mask, const uint64_t *fresh, size_t fresh_count,
+                               uint64_t *out) {
+    const uint64_t *const fresh_end = fresh + fresh_count;
+    _Alignas(64) uint64_t tile[TILE + 32], fences[TILE / 32];
+    uint8_t marks[TILE + TILE_FRESH + 8];
+    for (size_t at = 0; at < old_count; at += TILE) {
+        const size_t count = KILN_MIN(old_count - at, TILE);
+        const size_t kept = keep_current(old + at, count, stale, index_mask, tile);
+        if (!kept)
+            continue;
+        memset(tile + kept, 0xff, 32 * sizeof *tile);
+        for (size_t i = 0; i < TILE / 32; i++)
+            fences[i] = tile[KILN_MIN(32 * i + 31, kept)];
+        for (size_t done = 0; done < kept;) {
+            size_t placed = 0, place = 0;
+            memset(marks, 0, sizeof marks);
+            for (; placed < TILE_FRESH && fresh + placed < fresh_end &&
+                   fresh[placed] < tile[kept - 1];
+                 placed++) {
+                place = 32 * count_below(fences, TILE / 32 / 8, fresh[placed]);
+                place += count_below(tile + place, 4, fresh[placed]);
+                marks[place - done + placed] = 0xff;
+            }
+            const size_t end = placed == TILE_FRESH ? place : kept;
+            interleave(tile + done, fresh, marks, end - done + placed, out);
+            out += end - done + placed;
+            fresh += placed;
+            done = end;
+        }
+    }
+    memmove(out, fresh, (size_t)(fresh_end - fresh) * sizeof *out);
 }
 
 const kiln_kernels *kiln_kernels_avx512(void) {
@@ -59,13 +281,13 @@ const kiln_kernels *kiln_kernels_avx512(void) {
         .range = range,
         .split = split,
         .find_tie = find_tie_16,
-        .merge = merge,
+        .merge = merge_tiles,
         .survey = survey,
         .pack = pack,
         .unpack = unpack,
-        .key_block = key_block,
-        .find_ends = find_ends_16,
-        .make_commands = make_commands,
+        .make_words = make_words,
+        .find_runs = find_runs_16,
+        .find_batches = find_batches_16,
     };
     return &kernels;
 }

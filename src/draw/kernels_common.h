@@ -109,9 +109,15 @@ KERNEL static inline void range(const uint64_t *words, size_t count, uint64_t ou
 
 KERNEL static inline void split(const uint64_t *words, size_t count, uint64_t least, unsigned shift,
                                 uint32_t *ends, size_t buckets, uint64_t *out) {
-    KILN_UNROLL_4
-    for (size_t i = 0; i < count; i++)
-        ends[(words[i] - least) >> shift]++;
+    size_t at = 0;
+    for (; at + 8 <= count; at += 8) {
+        KILN_PREFETCH(out + at);
+        KILN_UNROLL
+        for (size_t i = 0; i < 8; i++)
+            ends[(words[at + i] - least) >> shift]++;
+    }
+    for (; at < count; at++)
+        ends[(words[at] - least) >> shift]++;
     counts_to_starts(ends, buckets);
     KILN_UNROLL_4
     for (size_t i = 0; i < count; i++) {
@@ -134,8 +140,7 @@ KILN_INLINE bool is_stale(const uint32_t *stale, uint64_t index) {
     return stale[index / 32] >> index % 32 & 1;
 }
 
-// NOLINTNEXTLINE(readability-non-const-parameter): other versions write to `old`
-KERNEL static inline void merge(uint64_t *old, size_t old_count, const uint32_t *stale,
+KERNEL static inline void merge(const uint64_t *old, size_t old_count, const uint32_t *stale,
                                 uint64_t index_mask, const uint64_t *fresh, size_t fresh_count,
                                 uint64_t *out) {
     size_t taken = 0;
@@ -194,15 +199,17 @@ KERNEL static inline void unpack(const uint64_t *words, size_t count, const kiln
 
 /* ---- Draws ---- */
 
-KILN_INLINE bool key_entries(const kiln_key_format *format, kiln_order order, const uint32_t *ranks,
-                             kiln_entry *block, size_t start, size_t end, uint64_t base,
-                             uint64_t *words) {
+KILN_INLINE bool words_in_order(const kiln_key_format *format, kiln_order order,
+                                const uint32_t *ranks, const kiln_entries *entries, unsigned skip,
+                                uint64_t *words) {
     const kiln_key_format own = *format;
+    const kiln_entries from = *entries;
     const uint64_t mask = kiln_low_mask(own.index_bits);
     uint64_t high = 0, low = 0;
-    for (size_t i = start; i < end; i++) {
-        const kiln_key key = kiln_entry_key(&own, order, ranks, block, i);
-        words[i - start] = kiln_word(key.high, mask, base + i);
+    for (size_t i = 0; i < from.count; i++) {
+        const uint64_t own_key = order == KILN_ORDER_KEY ? from.keys[i] : 0;
+        const kiln_key key = kiln_entry_key(&own, order, ranks, from.entries[i], own_key);
+        words[i] = kiln_word(kiln_key_after(key, skip), mask, from.first_index + i);
         high |= key.high;
         low |= key.low;
     }
@@ -210,54 +217,64 @@ KILN_INLINE bool key_entries(const kiln_key_format *format, kiln_order order, co
 }
 
 /* Each call has constant arguments, so each is a loop of its own with no choices left in it. */
-KERNEL static inline bool key_block(const kiln_key_format *format, const uint32_t *ranks,
-                                    kiln_entry *block, size_t start, size_t end, uint64_t base,
-                                    uint64_t *words) {
-#define KEY_ENTRIES(order, ranks) key_entries(format, order, ranks, block, start, end, base, words)
+KERNEL static inline bool make_words(const kiln_key_format *format, const uint32_t *ranks,
+                                     const kiln_entries *entries, uint64_t *words) {
+#define WORDS(order, ranks, skip) words_in_order(format, order, ranks, entries, skip, words)
     switch (format->order) {
     case KILN_ORDER_STATE:
-        return ranks ? KEY_ENTRIES(KILN_ORDER_STATE, ranks) : KEY_ENTRIES(KILN_ORDER_STATE, NULL);
-    case KILN_ORDER_BACK_TO_FRONT:
-        return KEY_ENTRIES(KILN_ORDER_BACK_TO_FRONT, NULL);
-    case KILN_ORDER_FRONT_TO_BACK:
-        return KEY_ENTRIES(KILN_ORDER_FRONT_TO_BACK, NULL);
+        return entries->skip ? WORDS(KILN_ORDER_STATE, ranks, entries->skip)
+               : ranks       ? WORDS(KILN_ORDER_STATE, ranks, 0)
+                             : WORDS(KILN_ORDER_STATE, NULL, 0);
     case KILN_ORDER_KEY:
-        return KEY_ENTRIES(KILN_ORDER_KEY, NULL);
+        return WORDS(KILN_ORDER_KEY, NULL, entries->skip);
+    case KILN_ORDER_BACK_TO_FRONT: /* a word always has room for a whole depth */
+        return WORDS(KILN_ORDER_BACK_TO_FRONT, NULL, 0);
+    case KILN_ORDER_FRONT_TO_BACK:
+        return WORDS(KILN_ORDER_FRONT_TO_BACK, NULL, 0);
     default:
-        return KEY_ENTRIES(KILN_ORDER_SUBMISSION, NULL);
+        return WORDS(KILN_ORDER_SUBMISSION, NULL, 0);
     }
-#undef KEY_ENTRIES
+#undef WORDS
 }
 
-KERNEL static inline size_t find_ends(const uint64_t *words, size_t count, unsigned shift,
-                                      int32_t *ends) {
-    const uint64_t apart = (uint64_t)1 << shift;
+KILN_INLINE size_t find_runs_from(uint32_t start, const kiln_chunk *chunk, kiln_run *runs) {
+    const kiln_chunk own = *chunk;
     size_t found = 0;
     KILN_UNROLL_4
-    for (size_t i = 1; i < count; i++) {
-        ends[found] = (int32_t)i - 1;
-        found += (words[i - 1] ^ words[i]) >= apart;
+    for (uint32_t i = start; i < own.count; i++) {
+        const uint64_t change = own.words[i] ^ own.words[i + 1];
+        runs[found] = kiln_run_at(&own, i, change);
+        found += change >> own.shift != 0;
     }
     return found;
 }
 
-KERNEL static inline void make_commands(const kiln_runs *runs, kiln_command *commands,
-                                        uint64_t *batch_states) {
-    const kiln_runs own = *runs;
-    int32_t before = own.ends[-1];
-    KILN_UNROLL_4
-    for (size_t i = 0; i < own.count; i++) {
-        const int32_t end = own.ends[i];
-        const uint64_t state = own.words[end] >> own.shift;
-        const kiln_ranked_mesh *mesh = &own.meshes[state & own.mesh_mask];
-        const uint32_t first = (own.first_instance + (uint32_t)(before + 1)) & own.instance_mask;
-        uint32_t *command = (uint32_t *)&commands[i];
-        batch_states[i] = state - mesh->behind;
-        memcpy(command, mesh->command, sizeof mesh->command);
-        command[mesh->first_instance_word] = first;
-        command[1] = (uint32_t)(end - before);
-        before = end;
+KERNEL static inline size_t find_runs(const kiln_chunk *chunk, kiln_run *runs) {
+    return find_runs_from(0, chunk, runs);
+}
+
+KILN_INLINE size_t find_batches_from(size_t start, const kiln_chunk *chunk, const kiln_run *runs,
+                                     size_t count, uint32_t *starts, kiln_command *commands) {
+    const kiln_chunk own = *chunk;
+    kiln_run before = runs[(ptrdiff_t)start - 1];
+    uint32_t geometry_before = kiln_run_mesh(own.meshes, before)->geometry;
+    size_t found = 0;
+    for (size_t i = start; i < count; i++) {
+        const kiln_run run = runs[i];
+        const uint32_t geometry = kiln_run_mesh(own.meshes, run)->geometry;
+        if (commands)
+            kiln_run_command(&own, run, (int32_t)kiln_run_end(before), &commands[i]);
+        starts[found] = (uint32_t)i;
+        found += ((before & 1) | (geometry ^ geometry_before)) != 0;
+        before = run;
+        geometry_before = geometry;
     }
+    return found;
+}
+
+KERNEL static inline size_t find_batches(const kiln_chunk *chunk, const kiln_run *runs,
+                                         size_t count, uint32_t *starts, kiln_command *commands) {
+    return find_batches_from(0, chunk, runs, count, starts, commands);
 }
 
 /* The radix sort is at its best on whatever fits in the cache, so little else is split. */
@@ -265,8 +282,8 @@ KERNEL static inline void make_commands(const kiln_runs *runs, kiln_command *com
     {                                                                                              \
         .split_above = 1 << 19, .bucket = 1 << 13, .group = 1 << 14, .finish_sort = radix_sort,    \
         .range = range, .split = split, .find_tie = find_tie, .merge = merge, .survey = survey,    \
-        .pack = pack, .unpack = unpack, .key_block = key_block, .find_ends = find_ends,            \
-        .make_commands = make_commands                                                             \
+        .pack = pack, .unpack = unpack, .make_words = make_words, .find_runs = find_runs,          \
+        .find_batches = find_batches                                                               \
     }
 
 #endif

@@ -120,11 +120,11 @@ typedef struct kiln_key {
 } kiln_key;
 
 KILN_INLINE kiln_key kiln_entry_key(const kiln_key_format *format, kiln_order order,
-                                    const uint32_t *ranks, kiln_entry *block, size_t at) {
-    const uint64_t depth = kiln_entry_depth(block[at].place), bits = format->state.bits;
+                                    const uint32_t *ranks, kiln_entry entry, uint64_t own_key) {
+    const uint64_t depth = kiln_entry_depth(entry.place), bits = format->state.bits;
     kiln_key key = {0, 0};
     if (order == KILN_ORDER_STATE) {
-        key.high = kiln_entry_state(&format->state, ranks, block[at].ids) << (64 - bits);
+        key.high = kiln_entry_state(&format->state, ranks, entry.ids) << (64 - bits);
         key.high |= depth >> bits;
         key.low = depth << (64 - bits);
     } else if (order == KILN_ORDER_BACK_TO_FRONT) {
@@ -132,7 +132,7 @@ KILN_INLINE kiln_key kiln_entry_key(const kiln_key_format *format, kiln_order or
     } else if (order == KILN_ORDER_FRONT_TO_BACK) {
         key.high = depth;
     } else if (order == KILN_ORDER_KEY) {
-        key.high = kiln_squeeze_key(&format->squeeze, kiln_block_keys(block)[at]);
+        key.high = kiln_squeeze_key(&format->squeeze, own_key);
     }
     return key;
 }

@@ -9,8 +9,6 @@
 
 /* ---- Tables ---- */
 
-#define KILN_NO_GEOMETRY UINT32_MAX
-
 /* Zeroed items of one type, which stand for ids that are not set. */
 typedef struct kiln_table {
     void *items;
@@ -44,7 +42,6 @@ typedef struct kiln_stored_material {
 typedef struct kiln_stored_geometry {
     bool set;
     uint32_t next_rank; /* while ranking meshes */
-    uint32_t first_rank;
     kiln_geometry geometry;
     kiln_storage_block storage;
 } kiln_stored_geometry;
@@ -116,8 +113,10 @@ typedef struct kiln_layer {
 
     /* Retained draws have the first indices. Each block ends with its entries' handle slots. */
     kiln_stream retained;
-    size_t holes;      /* entries that are KILN_REMOVED */
-    uint32_t *changed; /* a bit for each index of the last sort */
+    size_t holes; /* entries that are KILN_REMOVED */
+    /* Those that have changed since the last sort: a bit for each index, and a list of the indices
+     * at the front of `spare`. Neither is kept up once the layer is to be sorted afresh. */
+    uint32_t *changed;
     size_t changed_count, changed_capacity;
     bool afresh; /* the last order is of no use for the next */
 
@@ -131,6 +130,11 @@ typedef struct kiln_layer {
     kiln_key_format format;
     bool keys_cut; /* some word lacks bits of its key */
 } kiln_layer;
+
+/* Whether merging `fresh` words into `count` is slower than sorting them all. */
+static inline bool kiln_too_many_to_merge(size_t fresh, size_t count) {
+    return fresh > count / 4;
+}
 
 /* Where a retained draw is. A free one holds the next free slot as its index. */
 typedef struct kiln_draw_handle {

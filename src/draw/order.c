@@ -4,6 +4,8 @@
 #include "core/error.h"
 #include "core/memory.h"
 
+#define REKEY_STEP 256
+
 /* A layer, and what its keys are made from. */
 typedef struct keying {
     const kiln_kernels *kernels;
@@ -54,8 +56,8 @@ static bool reserve(const kiln_allocator *allocator, kiln_layer *layer, size_t b
                         sizeof *layer->blocks, error) &&
            kiln_reserve_tightly(allocator, &layer->words.items, &layer->words.capacity, words,
                                 layer->count, sizeof(uint64_t), error) &&
-           kiln_reserve_tightly(allocator, &layer->spare.items, &layer->spare.capacity, words, 0,
-                                sizeof(uint64_t), error);
+           kiln_reserve_tightly(allocator, &layer->spare.items, &layer->spare.capacity, words,
+                                layer->changed_count, sizeof(uint64_t), error);
 }
 
 static void list_blocks(const kiln_draw_list *list, uint32_t number) {
@@ -78,8 +80,9 @@ static uint64_t *key_range(const keying *keys, size_t start, size_t end, bool ho
         kiln_entry *block = layer->blocks[start / KILN_BLOCK];
         const size_t first = start % KILN_BLOCK, base = start - first;
         const size_t last = KILN_MIN(end - base, KILN_BLOCK);
-        layer->keys_cut |=
-            keys->kernels->key_block(&layer->format, keys->ranks, block, first, last, base, out);
+        const uint64_t *own_keys = layer->retained.keyed ? kiln_block_keys(block) + first : NULL;
+        const kiln_entries batch = {block + first, own_keys, last - first, start, 0};
+        layer->keys_cut |= keys->kernels->make_words(&layer->format, keys->ranks, &batch, out);
         if (holes) {
             const uint64_t *made = out;
             for (size_t i = first; i < last; i++) {
@@ -107,44 +110,37 @@ static uint64_t *key_rest(const kiln_draw_list *list, uint32_t number, const key
     return out;
 }
 
-/* Returns whether any key has bits beyond those that the words now hold. */
-static bool key_words(const keying *keys, uint64_t *words, size_t count, unsigned skip) {
-    const kiln_key_format format = keys->layer->format;
-    kiln_entry *const *blocks = keys->layer->blocks;
-    const uint64_t mask = kiln_low_mask(format.index_bits);
-    uint64_t cut = 0;
-    for (size_t i = 0; i < count; i++) {
-        const uint64_t index = words[i] & mask;
-        const kiln_key key = kiln_entry_key(&format, (kiln_order)format.order, keys->ranks,
-                                            blocks[index / KILN_BLOCK], index % KILN_BLOCK);
-        words[i] = kiln_word(kiln_key_after(key, skip), mask, index);
-        cut |= key.high << (KILN_WORD_BITS - format.index_bits) | key.low;
-    }
-    return cut != 0;
-}
-
+/* Remakes each word from its index and the bits of its key that follow the first `skip`. The
+ * entries are copied side by side first, so that their cache misses overlap and the kernel can key
+ * them. */
 static void rekey(const void *context, uint64_t *words, size_t count, unsigned skip) {
-    key_words(context, words, count, skip);
+    const keying *keys = context;
+    kiln_layer *layer = keys->layer;
+    const uint64_t mask = kiln_low_mask(layer->format.index_bits);
+    kiln_entry entries[REKEY_STEP];
+    uint64_t own_keys[REKEY_STEP], made[REKEY_STEP];
+    for (size_t step; count; words += step, count -= step) {
+        step = KILN_MIN(count, REKEY_STEP);
+        for (size_t i = 0; i < step; i++)
+            entries[i] = *kiln_entry_at(layer->blocks, words[i] & mask);
+        for (size_t i = 0; layer->order == KILN_ORDER_KEY && i < step; i++)
+            own_keys[i] = *kiln_key_at(layer->blocks, words[i] & mask);
+        const kiln_entries batch = {entries, own_keys, step, 0, skip};
+        layer->keys_cut |= keys->kernels->make_words(&layer->format, keys->ranks, &batch, made);
+        for (size_t i = 0; i < step; i++)
+            words[i] = (made[i] & ~mask) | (words[i] & mask);
+    }
 }
 
-/* Words for the retained draws that have changed and are still there. */
+/* Turns the list of changed draws into words for those that are still there. */
 static uint64_t *key_changed(const keying *keys, uint64_t *words) {
-    kiln_layer *layer = keys->layer;
-    size_t count = 0;
-    for (size_t at = 0; layer->changed_count && at < (layer->sorted_retained + 31) / 32; at += 2) {
-        uint64_t bits = (uint64_t)layer->changed[at + 1] << 32 | layer->changed[at];
-        for (; bits; bits &= bits - 1)
-            words[count++] = at * 32 + kiln_lowest_bit(bits);
+    const kiln_layer *layer = keys->layer;
+    size_t count = layer->holes ? 0 : layer->changed_count;
+    for (size_t i = count; i < layer->changed_count; i++) {
+        words[count] = words[i];
+        count += kiln_entry_at(layer->blocks, words[i])->ids != KILN_REMOVED;
     }
-    if (layer->holes) {
-        const size_t marked = count;
-        count = 0;
-        for (size_t i = 0; i < marked; i++) {
-            words[count] = words[i];
-            count += kiln_entry_at(layer->blocks, words[i])->ids != KILN_REMOVED;
-        }
-    }
-    layer->keys_cut |= key_words(keys, words, count, 0);
+    rekey(keys, words, count, 0);
     return words + count;
 }
 
@@ -171,7 +167,8 @@ static void order_changes(kiln_draw_list *list, uint32_t number, const keying *k
     const size_t count = (size_t)(end - spare.items);
     uint64_t *fresh = spare.items + spare.capacity - KILN_OVERRUN - count;
     kiln_sort_words(&list->sorter,
-                    &(kiln_sort_job){spare.items, fresh, fresh, count, layer->format.index_bits});
+                    &(kiln_sort_job){spare.items, fresh, fresh, count,
+                                     layer->changed_count ? 0 : layer->format.index_bits});
 
     /* The last frame's immediate draws are stale too. */
     for (size_t at = retained / 32; at < changed_words(old_blocks); at++)
@@ -214,7 +211,7 @@ static bool sort_layer(kiln_draw_list *list, uint32_t number, kiln_error *error)
     const keying keys = {list->sorter.kernels, kiln_mesh_ranks(&list->tables), layer};
     layer->format = format;
     list_blocks(list, number);
-    if (afresh || fresh > count / 4 || layer->count > 2 * count)
+    if (afresh || kiln_too_many_to_merge(fresh, count) || layer->count > 2 * count)
         order_afresh(list, number, &keys, count);
     else
         order_changes(list, number, &keys, old_blocks);

@@ -4,6 +4,7 @@
 
 #include "core/error.h"
 
+#define LOOKAHEAD ((size_t)24)
 #define LAYER_BITS 8
 #define LAYER_MASK ((1u << LAYER_BITS) - 1)
 #define NEXT_GENERATION (1u << LAYER_BITS)
@@ -38,10 +39,13 @@ void kiln_layer_compact(kiln_draw_list *list, kiln_layer *layer) {
 
 /* Entries added since the last sort are sorted anyway, and have no bit. */
 KILN_INLINE void mark_changed(kiln_layer *layer, uint32_t index) {
-    if (index < layer->sorted_retained) {
-        layer->changed_count += !(layer->changed[index / 32] >> index % 32 & 1);
-        layer->changed[index / 32] |= 1u << index % 32;
-    }
+    const uint32_t bit = 1u << index % 32;
+    if (layer->afresh || index >= layer->sorted_retained || layer->changed[index / 32] & bit)
+        return;
+    layer->changed[index / 32] |= bit;
+    layer->spare.items[layer->changed_count++] = index;
+    if (kiln_too_many_to_merge(layer->changed_count, layer->count))
+        layer->afresh = true;
 }
 
 static bool make_room(kiln_draw_list *list, kiln_layer *layer, kiln_error *error) {
@@ -116,6 +120,20 @@ static bool refuse_id(kiln_draw_id id, size_t index, kiln_error *error) {
                      id.slot, id.generation);
 }
 
+/* Changes fall anywhere, and each misses the cache twice: on its handle and then on its entry. This
+ * starts both for the changes that lie ahead of number `i`, so that the misses overlap. */
+KILN_INLINE void look_ahead(const kiln_draw_list *list, const kiln_draw_id *ids, size_t i,
+                            size_t count) {
+    if (i + 2 * LOOKAHEAD >= count)
+        return;
+    const uint32_t later = ids[i + 2 * LOOKAHEAD].slot;
+    const kiln_draw_handle *sooner = find_handle(list, ids[i + LOOKAHEAD]);
+    KILN_PREFETCH(list->handles + (later < list->handle_count ? later : 0));
+    if (sooner)
+        KILN_PREFETCH(
+            kiln_entry_at(list->layers[sooner->tag & LAYER_MASK].retained.blocks, sooner->index));
+}
+
 KILN_INLINE void replace(kiln_layer *layer, uint32_t index, const kiln_draw *draw) {
     kiln_stream *stream = &layer->retained;
     kiln_entry *entry = kiln_entry_at(stream->blocks, index);
@@ -136,6 +154,7 @@ bool kiln_draw_list_update(kiln_draw_list *list, const kiln_draw_id *ids, const 
     const kiln_limits limits = kiln_limits_of(list);
     list->sorted = false;
     for (size_t i = 0; i < count; i++) {
+        look_ahead(list, ids, i, count);
         const kiln_draw_handle *handle = find_handle(list, ids[i]);
         if (!handle)
             return refuse_id(ids[i], i, error);

@@ -145,16 +145,8 @@ static kiln_known_point *follow_layout(kiln_state *state, const kiln_layout *lay
 
 bool kiln_state_set_pipeline(kiln_state *state, const kiln_pipeline_binding *pipeline) {
     kiln_known_point *point = follow_layout(state, &pipeline->layout);
-    if (point) {
-        if (point->pipeline_known && point->pipeline == pipeline->handle)
-            return kiln_state_count(state, KILN_STATE_PIPELINE, false);
-        point->pipeline = pipeline->handle;
-        point->pipeline_known = true;
-    }
-    if (pipeline->layout.bind_point == KILN_BIND_GRAPHICS) {
-        state->pipeline_dynamic = pipeline->dynamic;
-        state->dynamic_known &= pipeline->dynamic;
-    }
+    if (point)
+        return kiln_state_put_pipeline(state, point, pipeline);
     state->encoder.bind_pipeline(state->encoder.user, pipeline);
     return kiln_state_count(state, KILN_STATE_PIPELINE, true);
 }

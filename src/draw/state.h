@@ -50,6 +50,22 @@ static inline bool kiln_state_count(kiln_state *state, kiln_state_kind kind, boo
     return applied;
 }
 
+/* Sets a pipeline whose layout `point` already follows. */
+KILN_INLINE bool kiln_state_put_pipeline(kiln_state *state, kiln_known_point *point,
+                                         const kiln_pipeline_binding *pipeline) {
+    const bool same = point->pipeline == pipeline->handle && point->pipeline_known;
+    if (!kiln_state_count(state, KILN_STATE_PIPELINE, !same))
+        return false;
+    point->pipeline = pipeline->handle;
+    point->pipeline_known = true;
+    if (point == &state->points[KILN_BIND_GRAPHICS]) {
+        state->pipeline_dynamic = pipeline->dynamic;
+        state->dynamic_known &= pipeline->dynamic;
+    }
+    state->encoder.bind_pipeline(state->encoder.user, pipeline);
+    return true;
+}
+
 /* Sets a group that the cache has room for, with the layout that `point` already follows. */
 KILN_INLINE bool kiln_state_put_group(kiln_state *state, kiln_known_point *point,
                                       const kiln_group *group) {

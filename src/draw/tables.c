@@ -203,21 +203,17 @@ bool kiln_draw_list_set_geometry(kiln_draw_list *list, uint32_t id, const kiln_g
     return true;
 }
 
-static kiln_ranked_mesh rank_mesh(const kiln_tables *tables, uint32_t id, uint32_t rank) {
+static void rank_mesh(kiln_tables *tables, uint32_t id, uint32_t rank) {
     const kiln_stored_mesh *stored = (const kiln_stored_mesh *)tables->meshes.items + id;
+    const kiln_stored_geometry *geometries = tables->geometries.items;
     const kiln_mesh *mesh = &stored->mesh;
+    kiln_ranked_mesh ranked = {mesh->count, mesh->geometry, mesh->first, mesh->base_vertex};
     if (!stored->set)
-        return (kiln_ranked_mesh){.geometry = KILN_NO_GEOMETRY, .id = id};
-    const kiln_stored_geometry *geometry =
-        (const kiln_stored_geometry *)tables->geometries.items + mesh->geometry;
-    const size_t first_instance = geometry->geometry.index_format
-                                      ? offsetof(kiln_indexed_command, first_instance)
-                                      : offsetof(kiln_plain_command, first_instance);
-    return (kiln_ranked_mesh){.command = {mesh->count, 0, mesh->first, (uint32_t)mesh->base_vertex},
-                              .first_instance_word = (uint32_t)(first_instance / sizeof(uint32_t)),
-                              .behind = rank - geometry->first_rank,
-                              .geometry = mesh->geometry,
-                              .id = id};
+        ranked.geometry = KILN_MESH_UNSET | id;
+    else if (!geometries[mesh->geometry].geometry.index_format)
+        ranked.geometry |= KILN_MESH_PLAIN;
+    ((uint32_t *)tables->ranks.items)[id] = rank;
+    ((kiln_ranked_mesh *)tables->ranked.items)[rank] = ranked;
 }
 
 bool kiln_draw_list_set_mesh(kiln_draw_list *list, uint32_t id, const kiln_mesh *mesh,
@@ -234,10 +230,8 @@ bool kiln_draw_list_set_mesh(kiln_draw_list *list, uint32_t id, const kiln_mesh 
     if (!mesh || !stored->set || stored->mesh.geometry != mesh->geometry)
         tables->ranks_stale = true;
     *stored = mesh ? (kiln_stored_mesh){true, *mesh} : (kiln_stored_mesh){0};
-    if (!tables->ranks_stale) {
-        const uint32_t rank = ((const uint32_t *)tables->ranks.items)[id];
-        ((kiln_ranked_mesh *)tables->ranked.items)[rank] = rank_mesh(tables, id, rank);
-    }
+    if (!tables->ranks_stale)
+        rank_mesh(tables, id, ((const uint32_t *)tables->ranks.items)[id]);
     list->sorted = false;
     return true;
 }
@@ -253,9 +247,9 @@ static uint32_t place_geometries(kiln_tables *tables) {
             geometries[meshes[i].mesh.geometry].next_rank++;
     uint32_t rank = 0;
     for (size_t i = 0; i < tables->geometries.count; i++) {
-        geometries[i].first_rank = rank;
-        rank += geometries[i].next_rank;
-        geometries[i].next_rank = geometries[i].first_rank;
+        const uint32_t members = geometries[i].next_rank;
+        geometries[i].next_rank = rank;
+        rank += members;
     }
     return rank;
 }
@@ -270,7 +264,8 @@ bool kiln_rank_meshes(kiln_draw_list *list, kiln_error *error) {
         return false;
     kiln_stored_geometry *geometries = tables->geometries.items;
     const kiln_stored_mesh *meshes = tables->meshes.items;
-    uint32_t *ranks = tables->ranks.items, unset_rank = place_geometries(tables);
+    const uint32_t *ranks = tables->ranks.items;
+    uint32_t unset_rank = place_geometries(tables);
     bool moved = false;
     tables->ranks_differ = false;
     for (uint32_t id = 0; id < count; id++) {
@@ -278,8 +273,7 @@ bool kiln_rank_meshes(kiln_draw_list *list, kiln_error *error) {
             meshes[id].set ? geometries[meshes[id].mesh.geometry].next_rank++ : unset_rank++;
         moved |= id < old_count && ranks[id] != rank;
         tables->ranks_differ |= rank != id;
-        ranks[id] = rank;
-        ((kiln_ranked_mesh *)tables->ranked.items)[rank] = rank_mesh(tables, id, rank);
+        rank_mesh(tables, id, rank);
     }
     for (uint32_t i = 0; i < list->layer_count; i++)
         list->layers[i].afresh |= moved && list->layers[i].order == KILN_ORDER_STATE;
@@ -305,6 +299,7 @@ void kiln_tables_release(kiln_draw_list *list) {
     release_table(list, &tables->materials, sizeof *materials);
     release_table(list, &tables->geometries, sizeof *geometries);
     release_table(list, &tables->meshes, sizeof(kiln_stored_mesh));
+
     release_table(list, &tables->ranks, sizeof(uint32_t));
     release_table(list, &tables->ranked, sizeof(kiln_ranked_mesh));
 }
