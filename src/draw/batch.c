@@ -9,6 +9,7 @@ void kiln_batcher_begin(kiln_batcher *batcher, const kiln_draw_list *list, kiln_
                             (encoder->indirect_first_instance || !pass->instances);
     memset(batcher, 0, offsetof(kiln_batcher, runs) + sizeof *batcher->runs);
     kiln_binder_begin(&batcher->binder, list, state, &pass->shared);
+    batcher->encoder = *encoder;
     batcher->kernels = list->sorter.kernels;
     batcher->unbatched = pass->unbatched;
     batcher->indirect = multi_draw && !pass->unbatched ? pass->indirect : NULL;
@@ -16,46 +17,56 @@ void kiln_batcher_begin(kiln_batcher *batcher, const kiln_draw_list *list, kiln_
 
 /* ---- Drawing one batch ---- */
 
-/* Binds a batch's state and counts it. Returns false if it cannot be drawn. */
-KILN_INLINE bool begin_batch(kiln_batcher *batcher, uint64_t state, uint32_t length,
-                             uint32_t draws) {
+#define DROPPED KILN_BREAK_COUNT
+
+/* Binds a batch's state and counts it. Returns what parts it from the last, or DROPPED. */
+KILN_INLINE kiln_break begin_batch(kiln_batcher *batcher, uint64_t state, uint32_t length,
+                                   uint32_t draws) {
     kiln_binder *binder = &batcher->binder;
     const kiln_break reason = kiln_bind(binder, state);
     if (KILN_UNLIKELY(binder->lacks)) {
         batcher->stats.dropped += draws;
-        return false;
+        return DROPPED;
     }
     batcher->stats.breaks[reason] += binder->draws != 0;
     batcher->stats.commands += length;
     binder->draws += draws;
-    return true;
+    return reason;
 }
 
-/* `first` counts from this chunk's first command, and is negative in a batch that was open. */
-KILN_INLINE void draw_indirect(kiln_batcher *batcher, int64_t first, uint32_t length) {
-    const kiln_encoder *encoder = &batcher->binder.state->encoder;
-    uint64_t offset = batcher->indirect_start + (uint64_t)first * sizeof(kiln_command);
-    for (;;) {
-        const uint32_t part = KILN_MIN(length, encoder->max_multi_draw);
-        encoder->multi_draw(encoder->user, batcher->indirect->buffer.handle, offset, part,
+/* Draws as many commands as the device takes, for as long as more are left. Returns the rest. */
+KILN_NOINLINE static uint32_t draw_excess(kiln_batcher *batcher, uint64_t offset, uint32_t length) {
+    const kiln_encoder *encoder = &batcher->encoder;
+    const uint32_t most = encoder->max_multi_draw;
+    for (; length > most; length -= most, offset += most * sizeof(kiln_command)) {
+        encoder->multi_draw(encoder->user, batcher->indirect->buffer.handle, offset, most,
                             batcher->binder.indexed);
         batcher->stats.multi_draws++;
-        if (!KILN_UNLIKELY(length > part))
-            return;
-        length -= part;
-        offset += part * sizeof(kiln_command);
         batcher->stats.breaks[KILN_BREAK_LIMIT]++;
     }
+    return length;
+}
+
+/* Draws the `length` commands before this chunk's command `end`. */
+KILN_INLINE void draw_indirect(kiln_batcher *batcher, uint32_t end, uint32_t length) {
+    const kiln_encoder *encoder = &batcher->encoder;
+    const uint64_t end_offset = batcher->indirect_start + end * sizeof(kiln_command);
+    if (KILN_UNLIKELY(length > encoder->max_multi_draw))
+        length = draw_excess(batcher, end_offset - length * sizeof(kiln_command), length);
+    batcher->stats.multi_draws++;
+    encoder->multi_draw(encoder->user, batcher->indirect->buffer.handle,
+                        end_offset - length * sizeof(kiln_command), length,
+                        batcher->binder.indexed);
 }
 
 /* Draws the chunk's runs [first, end), none of which was open, as a batch that is bound. */
 KILN_INLINE void draw_runs(kiln_batcher *batcher, const kiln_chunk *chunk, uint32_t first,
                            uint32_t end) {
     if (end - first >= KILN_MIN_MULTI_DRAW && batcher->indirect) {
-        draw_indirect(batcher, first, end - first);
+        draw_indirect(batcher, end, end - first);
         return;
     }
-    const kiln_encoder *encoder = &batcher->binder.state->encoder;
+    const kiln_encoder *encoder = &batcher->encoder;
     batcher->stats.breaks[KILN_BREAK_MESH] += end - first - 1;
     for (const kiln_run *run = batcher->runs + 1 + first; first < end; first++, run++) {
         kiln_command command;
@@ -86,11 +97,12 @@ static void extend_open(kiln_batcher *batcher, const kiln_chunk *chunk, uint32_t
 
 /* Draws the open batch, whose commands end before this chunk's command `end`. */
 static void close_open(kiln_batcher *batcher, uint32_t end) {
-    const kiln_encoder *encoder = &batcher->binder.state->encoder;
+    const kiln_encoder *encoder = &batcher->encoder;
     const uint32_t length = batcher->open_length;
-    if (length && begin_batch(batcher, batcher->open_state, length, batcher->open_draws)) {
+    if (length &&
+        begin_batch(batcher, batcher->open_state, length, batcher->open_draws) != DROPPED) {
         if (length >= KILN_MIN_MULTI_DRAW) {
-            draw_indirect(batcher, (int64_t)end - length, length);
+            draw_indirect(batcher, end, length);
         } else {
             for (uint32_t i = 0; i < length; i++)
                 encoder->draw(encoder->user, &batcher->open_commands[i], batcher->binder.indexed);
@@ -102,31 +114,54 @@ static void close_open(kiln_batcher *batcher, uint32_t end) {
 
 /* ---- A chunk ---- */
 
-/* Draws the batches between each of `count` starts and the next. In a sorted frame most differ from
- * the one before in material alone, so those are told apart first. */
+/* In a sorted frame most batches differ from the one before in material alone. This draws batches
+ * for as long as they do, does their accounts all at once, and returns the start that it stopped
+ * at. */
+KILN_NOINLINE static const uint32_t *draw_materials(kiln_batcher *batcher, const kiln_chunk *chunk,
+                                                    const uint32_t *starts, const uint32_t *end) {
+    kiln_binder *binder = &batcher->binder;
+    const kiln_run *runs = batcher->runs + 1;
+    const unsigned shift = chunk->shift + chunk->mesh_bits;
+    const uint64_t material_bits =
+        kiln_low_mask((unsigned)binder->format.pipeline_shift - chunk->mesh_bits) - 1;
+    const uint64_t rest = binder->bound >> chunk->mesh_bits & ~material_bits;
+    const uint32_t *at = starts;
+    for (; at < end; at++) {
+        const uint64_t material =
+            (chunk->words[kiln_run_end(runs[(ptrdiff_t)at[0] - 1])] >> shift) ^ rest;
+        if (material & ~material_bits ||
+            kiln_run_mesh(chunk->meshes, runs[at[0]])->geometry != binder->geometry)
+            break;
+        const kiln_stored_material *stored = &binder->materials[material / 2];
+        if (stored->uses != binder->quick_uses)
+            break;
+        kiln_bind_quickly(binder->state, stored);
+        draw_runs(batcher, chunk, at[0], at[1]);
+    }
+    if (at > starts) {
+        const uint32_t draws_end = kiln_run_end(batcher->runs[at[0]]);
+        binder->bound = chunk->words[draws_end - 1] >> chunk->shift;
+        binder->draws += draws_end - kiln_run_end(batcher->runs[starts[0]]);
+        batcher->stats.commands += at[0] - starts[0];
+        batcher->stats.breaks[KILN_BREAK_MATERIAL] += (uint64_t)(at - starts);
+    }
+    return at;
+}
+
+/* Draws the batches between each of `count` starts and the next. */
 static void draw_batches(kiln_batcher *batcher, const kiln_chunk *chunk, const uint32_t *starts,
                          size_t count) {
-    kiln_binder *binder = &batcher->binder;
-    const kiln_state_format *format = &binder->format;
-    const uint64_t material_bits = kiln_low_mask((unsigned)format->pipeline_shift) &
-                                   ~kiln_low_mask((unsigned)format->mesh_bits + 1);
-    const uint64_t other_bits = ~(material_bits | kiln_low_mask((unsigned)format->mesh_bits));
-    for (size_t i = 0; i < count; i++) {
-        const uint32_t first = starts[i], end = starts[i + 1];
+    for (const uint32_t *end = starts + count; starts < end;) {
+        const uint32_t first = starts[0], next = starts[1];
         const uint32_t start = kiln_run_end(batcher->runs[first]);
-        const uint32_t draws = kiln_run_end(batcher->runs[end]) - start;
-        const uint64_t state = chunk->words[start] >> chunk->shift, change = state ^ binder->bound;
-        if (!(change & other_bits) && change & material_bits && !binder->lacks &&
-            kiln_geometry_of(binder, state) == binder->geometry &&
-            kiln_bind_quickly(binder, kiln_material_of(binder, state))) {
-            binder->bound = state;
-            binder->draws += draws;
-            batcher->stats.breaks[KILN_BREAK_MATERIAL]++;
-            batcher->stats.commands += end - first;
-        } else if (!begin_batch(batcher, state, end - first, draws)) {
-            continue;
-        }
-        draw_runs(batcher, chunk, first, end);
+        const kiln_break reason =
+            begin_batch(batcher, chunk->words[start] >> chunk->shift, next - first,
+                        kiln_run_end(batcher->runs[next]) - start);
+        if (reason != DROPPED)
+            draw_runs(batcher, chunk, first, next);
+        starts++;
+        if (reason == KILN_BREAK_MATERIAL && chunk->shift && !batcher->unbatched)
+            starts = draw_materials(batcher, chunk, starts, end);
     }
 }
 

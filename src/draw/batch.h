@@ -11,6 +11,7 @@
 
 typedef struct kiln_batcher {
     kiln_binder binder;
+    kiln_encoder encoder;
     const kiln_kernels *kernels;
     kiln_draw_stats stats;
     bool unbatched;

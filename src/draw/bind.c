@@ -37,13 +37,21 @@ void kiln_binder_use_instances(kiln_binder *binder, const kiln_instance_buffer *
 void kiln_binder_end(kiln_binder *binder, kiln_state_counts *sets) {
     kiln_state_counts *counts = &binder->state->counts;
     for (int kind = 0; kind < KILN_STATE_KIND_COUNT; kind++) {
-        const kiln_demand *demand = &binder->demand[kind];
-        const uint64_t wanted = demand->per_draw * binder->draws + demand->offset;
+        const kiln_demand *asked = &binder->demand[kind];
+        const uint64_t wanted = asked->per_draw * binder->draws + asked->offset;
         const uint64_t applied = counts->applied[kind] - binder->counts_before.applied[kind];
         const uint64_t skipped = wanted > applied ? wanted - applied : 0;
         counts->skipped[kind] = binder->counts_before.skipped[kind] + skipped;
         sets->applied[kind] += applied;
         sets->skipped[kind] += skipped;
+    }
+}
+
+static void demand(kiln_binder *binder, kiln_state_kind kind, uint64_t per_draw) {
+    kiln_demand *sets = &binder->demand[kind];
+    if (sets->per_draw != per_draw) {
+        sets->offset += (sets->per_draw - per_draw) * binder->draws;
+        sets->per_draw = per_draw;
     }
 }
 
@@ -96,20 +104,18 @@ static bool bind_pipeline(kiln_binder *binder, uint32_t id) {
 
 static void bind_groups(kiln_binder *binder, const kiln_stored_material *stored) {
     const uint32_t taken = ~(uint32_t)binder->traits->unused_groups;
-    const uint32_t own = stored->uses & ((1u << KILN_MAX_GROUPS) - 1);
+    const uint32_t own = stored->uses & KILN_USES_GROUPS;
     const kiln_group *next_own = stored->material.groups;
     uint32_t count = 0;
-    binder->shared_group_count = 0;
     for (uint32_t slots = own | binder->shared_slots; slots; slots &= slots - 1) {
         const unsigned slot = kiln_lowest_bit(slots);
         const kiln_group *group = own >> slot & 1 ? next_own++ : binder->shared_groups[slot];
         if (!(taken >> slot & 1))
             continue;
         kiln_state_put_group(binder->state, &binder->state->points[KILN_BIND_GRAPHICS], group);
-        binder->shared_group_count += binder->shared_slots >> slot & 1;
         count++;
     }
-    kiln_demand_set(binder, KILN_STATE_GROUP, count);
+    demand(binder, KILN_STATE_GROUP, count);
 }
 
 static void bind_push_constants(kiln_binder *binder, const kiln_material *material) {
@@ -123,7 +129,7 @@ static void bind_push_constants(kiln_binder *binder, const kiln_material *materi
         kiln_state_set_push_constants(binder->state, &binder->pipeline.layout, shared);
     if (push_own)
         kiln_state_set_push_constants(binder->state, &binder->pipeline.layout, own);
-    kiln_demand_set(binder, KILN_STATE_PUSH_CONSTANTS, (uint64_t)push_shared + push_own);
+    demand(binder, KILN_STATE_PUSH_CONSTANTS, (uint64_t)push_shared + push_own);
 }
 
 /* Sets those of the kinds in `*wanted` that are provided, takes them out of it, and counts them. */
@@ -156,22 +162,22 @@ static void bind_dynamic(kiln_binder *binder, const kiln_material *material, boo
     count += set_provided(state, shared->dynamic, shared->dynamic_count, &wanted, mirrored);
     if (stated)
         count += set_provided(state, &counter_clockwise, 1, &wanted, mirrored);
-    kiln_demand_set(binder, KILN_STATE_DYNAMIC, count);
+    demand(binder, KILN_STATE_DYNAMIC, count);
 }
 
 KILN_NOINLINE static void bind_material(kiln_binder *binder, const kiln_stored_material *stored,
                                         bool mirrored) {
     const uint32_t id = (uint32_t)(stored - binder->materials);
-    binder->quick_mask = 0; /* nothing matches until this is known to leave nothing to undo */
+    binder->quick_uses = KILN_NOT_QUICK;
     if (!have(binder, KILN_LACKS_MATERIAL, stored->uses != 0, "material", id) ||
         binder->lacks & KILN_LACKS_PIPELINE)
         return;
     bind_groups(binder, stored);
     bind_push_constants(binder, &stored->material);
     bind_dynamic(binder, &stored->material, mirrored);
-    const uint32_t overrides = KILN_USES_MORE | binder->shared_slots;
-    if (!(stored->uses & overrides))
-        binder->quick_mask = KILN_USES_SET | overrides | binder->traits->unused_groups;
+    if (!(stored->uses & (KILN_USES_MORE | binder->shared_slots |
+                          (binder->traits->unused_groups & KILN_USES_GROUPS))))
+        binder->quick_uses = stored->uses;
 }
 
 /* `tagged` is a kiln_ranked_mesh.geometry. */
@@ -193,9 +199,8 @@ static void bind_geometry(kiln_binder *binder, uint32_t tagged) {
     binder->indexed = geometry->index_format != KILN_INDEX_NONE;
     if (binder->indexed)
         kiln_state_put_index_buffer(state, &geometry->index_buffer, geometry->index_format);
-    kiln_demand_set(binder, KILN_STATE_VERTEX_BUFFER,
-                    count + (binder->instances && instance_slot >= count));
-    kiln_demand_set(binder, KILN_STATE_INDEX_BUFFER, binder->indexed);
+    demand(binder, KILN_STATE_VERTEX_BUFFER, count + (binder->instances && instance_slot >= count));
+    demand(binder, KILN_STATE_INDEX_BUFFER, binder->indexed);
 }
 
 kiln_break kiln_bind(kiln_binder *binder, uint64_t next) {
@@ -203,7 +208,8 @@ kiln_break kiln_bind(kiln_binder *binder, uint64_t next) {
     const uint64_t change =
         binder->afresh ? UINT64_MAX : (next ^ binder->bound) >> format->mesh_bits;
     const bool new_pipeline = change >> (format->pipeline_shift - format->mesh_bits) != 0;
-    const uint32_t geometry = kiln_geometry_of(binder, next);
+    const uint32_t geometry =
+        binder->meshes[next & kiln_low_mask((unsigned)format->mesh_bits)].geometry;
     const bool new_geometry = binder->afresh || geometry != binder->geometry;
     const kiln_break reason = binder->afresh ? binder->afresh_reason
                               : new_pipeline ? KILN_BREAK_PIPELINE
@@ -212,10 +218,14 @@ kiln_break kiln_bind(kiln_binder *binder, uint64_t next) {
                               : new_geometry ? KILN_BREAK_GEOMETRY
                                              : KILN_BREAK_MESH;
     if (change) {
-        const kiln_stored_material *material = kiln_material_of(binder, next);
+        const kiln_stored_material *material =
+            binder->materials +
+            ((next & kiln_low_mask((unsigned)format->pipeline_shift)) >> format->mesh_bits >> 1);
         const bool holds =
             !new_pipeline || bind_pipeline(binder, (uint32_t)(next >> format->pipeline_shift));
-        if (!holds || change & 1 || !kiln_bind_quickly(binder, material))
+        if (holds && !(change & 1) && material->uses == binder->quick_uses)
+            kiln_bind_quickly(binder->state, material);
+        else
             bind_material(binder, material, next >> format->mesh_bits & 1);
     }
     if (new_geometry)

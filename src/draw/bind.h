@@ -19,6 +19,8 @@ enum {
     KILN_LACKS_GEOMETRY = 4
 };
 
+#define KILN_NOT_QUICK UINT32_MAX
+
 typedef struct kiln_binder {
     const kiln_stored_pipeline *pipelines;
     const kiln_stored_material *materials;
@@ -43,9 +45,9 @@ typedef struct kiln_binder {
     uint32_t lacks;
     kiln_pipeline_binding pipeline;
     const kiln_pipeline_traits *traits;
-    /* A material can be bound by its groups alone if, of these bits, it uses just KILN_USES_SET. */
-    uint32_t quick_mask;
-    uint32_t shared_group_count; /* that the pipeline takes */
+    /* If the material is only groups that hide none of the pass's, its kiln_stored_material.uses.
+     * Another that uses the same leaves nothing to bind or undo but those groups. */
+    uint32_t quick_uses;
     bool indexed;
 
     /* The first id that was not set. */
@@ -65,37 +67,11 @@ void kiln_binder_end(kiln_binder *binder, kiln_state_counts *sets);
 /* Binds what differs between the last state and `next`, and returns the first such thing. */
 kiln_break kiln_bind(kiln_binder *binder, uint64_t next);
 
-KILN_INLINE void kiln_demand_set(kiln_binder *binder, kiln_state_kind kind, uint64_t per_draw) {
-    kiln_demand *demand = &binder->demand[kind];
-    if (KILN_UNLIKELY(demand->per_draw != per_draw)) {
-        demand->offset += (demand->per_draw - per_draw) * binder->draws;
-        demand->per_draw = per_draw;
-    }
-}
-
-KILN_INLINE const kiln_stored_material *kiln_material_of(const kiln_binder *binder,
-                                                         uint64_t state) {
-    const kiln_state_format *format = &binder->format;
-    return binder->materials +
-           ((state & kiln_low_mask((unsigned)format->pipeline_shift)) >> format->mesh_bits >> 1);
-}
-
-KILN_INLINE uint32_t kiln_geometry_of(const kiln_binder *binder, uint64_t state) {
-    return binder->meshes[state & kiln_low_mask((unsigned)binder->format.mesh_bits)].geometry;
-}
-
-/* Binds a material that is only groups, in place of another such, which leaves nothing else to bind
- * or to undo. Returns false, having done nothing, in any other case. */
-KILN_INLINE bool kiln_bind_quickly(kiln_binder *binder, const kiln_stored_material *stored) {
-    if (KILN_UNLIKELY((stored->uses & binder->quick_mask) != KILN_USES_SET))
-        return false;
+/* For a material that uses kiln_binder.quick_uses. */
+KILN_INLINE void kiln_bind_quickly(kiln_state *state, const kiln_stored_material *stored) {
     const kiln_group *group = stored->material.groups;
-    uint32_t count = stored->material.group_count;
-    kiln_state *state = binder->state;
-    kiln_demand_set(binder, KILN_STATE_GROUP, binder->shared_group_count + count);
-    for (; count; count--)
+    for (uint32_t count = stored->material.group_count; count; count--)
         kiln_state_put_group(state, &state->points[KILN_BIND_GRAPHICS], group++);
-    return true;
 }
 
 #endif

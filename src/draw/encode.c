@@ -75,9 +75,10 @@ static bool check_pass(const kiln_draw_list *list, const kiln_state *state, cons
 
 KILN_INLINE void copy_objects(const uint8_t *from, size_t stride, const uint32_t *objects,
                               size_t count, uint8_t *out, size_t size) {
-    KILN_UNROLL_4
-    for (size_t i = 0; i < count; i++)
+    for (size_t i = 0; i < count; i++) {
+        KILN_PREFETCH(from + objects[KILN_MIN(i + 32, count - 1)] * stride);
         memcpy(out + i * size, from + objects[i] * stride, size);
+    }
 }
 
 /* Writes the data of `count` draws, the first of which is instance `first` of `buffer`. */

@@ -115,6 +115,7 @@ KERNEL KILN_INLINE void store_16_commands(const __m512i meshes[4], __m512i count
         const __m512i source = _mm512_loadu_si512(sources[v]);
         const __m512i mesh_words =
             _mm512_permutex2var_epi32(meshes[v ? v - 1 : 0], source, meshes[v < 4 ? v : 3]);
+        KILN_PREFETCH((const uint32_t *)(commands + 64) + 16 * v);
         const __m512i instance_words = _mm512_permutex2var_epi32(counts, source, firsts);
         _mm512_storeu_si512(
             (uint32_t *)commands + 16 * v,
@@ -129,6 +130,7 @@ KERNEL static size_t find_batches_16(const kiln_chunk *chunk, const kiln_run *ru
     const __m512i instance_mask = _mm512_set1_epi32((int32_t)own.instance_mask);
     __m512i last_geometries =
         _mm512_set1_epi32((int32_t)kiln_run_mesh(own.meshes, runs[-1])->geometry);
+    __mmask16 firsts[KILN_CHUNK / 16];
     size_t found = 0, i = 0;
     for (; i + 16 <= count; i += 16) {
         const __m512i meshes[] = {
@@ -140,11 +142,9 @@ KERNEL static size_t find_batches_16(const kiln_chunk *chunk, const kiln_run *ru
         if (commands && _mm512_movepi32_mask(geometries))
             break; /* KILN_MESH_PLAIN */
         const __m512i before = _mm512_loadu_si512(runs + i - 1);
-        const __mmask16 first =
-            _mm512_test_epi32_mask(before, _mm512_set1_epi32(1)) |
-            _mm512_cmpneq_epi32_mask(geometries,
-                                     _mm512_alignr_epi32(geometries, last_geometries, 15));
-        found += store_lanes(starts + found, first, add(steps(1), (uint32_t)i));
+        firsts[i / 16] = _mm512_test_epi32_mask(before, _mm512_set1_epi32(1)) |
+                         _mm512_cmpneq_epi32_mask(
+                             geometries, _mm512_alignr_epi32(geometries, last_geometries, 15));
         last_geometries = geometries;
         if (!commands)
             continue;
@@ -154,6 +154,8 @@ KERNEL static size_t find_batches_16(const kiln_chunk *chunk, const kiln_run *ru
                           _mm512_and_si512(add(begins, own.first_instance), instance_mask),
                           commands + i);
     }
+    for (uint32_t j = 0; j < i; j += 16)
+        found += store_lanes(starts + found, firsts[j / 16], add(steps(1), j));
     return found + find_batches_from(i, chunk, runs, count, starts + found, commands);
 }
 
@@ -168,41 +170,37 @@ KERNEL KILN_INLINE __m512i indices_of_16(const uint64_t *words, uint64_t index_m
     return _mm512_and_si512(low_halves, _mm512_set1_epi32((int32_t)index_mask));
 }
 
-/* Loads one by one, which takes a third of the time of the gather instruction on Zen 5. */
+/* Loads one by one, which on Zen 5 takes half the time of the gather instruction. */
 KERNEL KILN_INLINE __m512i gather_16(const uint32_t *table, const uint32_t *places) {
-    __m512i quarters[4];
-    KILN_UNROLL
-    for (int i = 0; i < 4; i++) {
-        __m512i lanes = _mm512_set1_epi32((int32_t)table[places[4 * i]]);
-        KILN_UNROLL
-        for (int j = 1; j < 4; j++)
-            lanes = _mm512_mask_set1_epi32(lanes, (__mmask16)(0x1111 << j),
-                                           (int32_t)table[places[4 * i + j]]);
-        quarters[i] = lanes;
-    }
-    return _mm512_mask_mov_epi32(_mm512_mask_mov_epi32(quarters[0], 0xf0f0, quarters[1]), 0xff00,
-                                 _mm512_mask_mov_epi32(quarters[2], 0xf0f0, quarters[3]));
+#define FOUR(i)                                                                                    \
+    (int)table[places[(i) + 3]], (int)table[places[(i) + 2]], (int)table[places[(i) + 1]],         \
+        (int)table[places[i]]
+    return _mm512_set_epi32(FOUR(12), FOUR(8), FOUR(4), FOUR(0));
+#undef FOUR
 }
 
-/* Copies those of up to TILE words that are not stale, and returns how many. */
+/* Copies those of up to TILE words that are not stale, and returns how many. The loops are kept
+ * apart because loads wait behind a store whose address is still being worked out. */
 KERNEL KILN_INLINE size_t keep_current(const uint64_t *words, size_t count, const uint32_t *stale,
                                        uint64_t index_mask, uint64_t *out) {
     _Alignas(64) uint32_t places[TILE];
-    size_t kept = 0, i = 0;
-    for (size_t j = 0; j + 16 <= count; j += 16)
-        _mm512_store_si512(places + j, _mm512_srli_epi32(indices_of_16(words + j, index_mask), 5));
-    for (; i + 16 <= count; i += 16) {
+    __mmask16 current[TILE / 16];
+    const size_t whole = count / 16 * 16;
+    for (size_t i = 0; i < whole; i += 16)
+        _mm512_store_si512(places + i, _mm512_srli_epi32(indices_of_16(words + i, index_mask), 5));
+    for (size_t i = 0; i < whole; i += 16) {
         const __m512i bits =
             _mm512_rorv_epi32(gather_16(stale, places + i), indices_of_16(words + i, index_mask));
-        const __mmask16 current = _mm512_testn_epi32_mask(bits, _mm512_set1_epi32(1));
-        KILN_UNROLL
-        for (size_t half = 0; half < 16; half += 8) {
-            const __m512i row = _mm512_loadu_si512(words + i + half);
-            const __mmask8 lanes = (__mmask8)(current >> half);
-            KILN_PREFETCH(words + i + half + TILE);
-            _mm512_storeu_si512(out + kept, _mm512_mask_compress_epi64(row, lanes, row));
-            kept += lanes_in(lanes);
-        }
+        current[i / 16] = _mm512_testn_epi32_mask(bits, _mm512_set1_epi32(1));
+        KILN_PREFETCH(words + i + TILE);
+        KILN_PREFETCH(words + i + TILE + 8);
+    }
+    size_t kept = 0, i = 0;
+    for (; i < whole; i += 8) {
+        const __m512i row = _mm512_loadu_si512(words + i);
+        const __mmask8 lanes = ((const uint8_t *)current)[i / 8];
+        _mm512_storeu_si512(out + kept, _mm512_mask_compress_epi64(row, lanes, row));
+        kept += lanes_in(lanes);
     }
     for (; i < count; i++) {
         out[kept] = words[i];
@@ -211,23 +209,26 @@ KERNEL KILN_INLINE size_t keep_current(const uint64_t *words, size_t count, cons
     return kept;
 }
 
-/* How many of `rows` times 8 words are below `word`. */
-KERNEL KILN_INLINE size_t count_below(const uint64_t *words, int rows, uint64_t word) {
-    size_t below = 0;
+/* How many of `count` words, 16 or 32, are below `word`. */
+KERNEL KILN_INLINE size_t count_below(const uint64_t *words, int count, uint64_t word) {
+    const __m512i limit = _mm512_set1_epi64((int64_t)word);
+    __mmask16 below[2] = {0, 0};
     KILN_UNROLL
-    for (int i = 0; i < rows; i++)
-        below += lanes_in(_mm512_cmplt_epu64_mask(_mm512_loadu_si512(words + 8 * i),
-                                                  _mm512_set1_epi64((int64_t)word)));
-    return below;
+    for (int i = 0; i < count; i += 16)
+        below[i / 16] =
+            _mm512_kunpackb(_mm512_cmplt_epu64_mask(_mm512_load_si512(words + i + 8), limit),
+                            _mm512_cmplt_epu64_mask(_mm512_load_si512(words + i), limit));
+    return lanes_in(count > 16 ? _mm512_kunpackw(below[1], below[0]) : below[0]);
 }
 
-/* Writes `count` words: the next of `fresh` where a mark is set, and else the next of `old`. */
+/* Writes `count` words: the next of `fresh` where a bit of `marks` is set, and else the next of
+ * `old`. */
 KERNEL KILN_INLINE void interleave(const uint64_t *old, const uint64_t *fresh, const uint8_t *marks,
                                    size_t count, uint64_t *out) {
     for (size_t i = 0; i < count; i += 8) {
-        const __m128i row_marks = _mm_loadl_epi64((const __m128i *)(marks + i));
-        const __mmask8 is_fresh = (__mmask8)_mm_movepi8_mask(row_marks);
+        const __mmask8 is_fresh = marks[i / 8];
         const __m512i olds = _mm512_loadu_si512(old);
+        KILN_PREFETCH(out + i + TILE);
         const __m512i row = _mm512_mask_expand_epi64(olds, _knot_mask8(is_fresh), olds);
         _mm512_storeu_si512(out + i,
                             _mm512_mask_expand_epi64(row, is_fresh, _mm512_loadu_si512(fresh)));
@@ -243,7 +244,6 @@ KERNEL static void merge_tiles(const uint64_t *old, size_t old_count, const uint
                                uint64_t *out) {
     const uint64_t *const fresh_end = fresh + fresh_count;
     _Alignas(64) uint64_t tile[TILE + 32], fences[TILE / 32];
-    uint8_t marks[TILE + TILE_FRESH + 8];
     for (size_t at = 0; at < old_count; at += TILE) {
         const size_t count = KILN_MIN(old_count - at, TILE);
         const size_t kept = keep_current(old + at, count, stale, index_mask, tile);
@@ -253,16 +253,20 @@ KERNEL static void merge_tiles(const uint64_t *old, size_t old_count, const uint
         for (size_t i = 0; i < TILE / 32; i++)
             fences[i] = tile[KILN_MIN(32 * i + 31, kept)];
         for (size_t done = 0; done < kept;) {
-            size_t placed = 0, place = 0;
-            memset(marks, 0, sizeof marks);
-            for (; placed < TILE_FRESH && fresh + placed < fresh_end &&
-                   fresh[placed] < tile[kept - 1];
-                 placed++) {
-                place = 32 * count_below(fences, TILE / 32 / 8, fresh[placed]);
-                place += count_below(tile + place, 4, fresh[placed]);
-                marks[place - done + placed] = 0xff;
+            uint8_t marks[(TILE + TILE_FRESH) / 8] = {0};
+            const size_t most = KILN_MIN((size_t)(fresh_end - fresh), TILE_FRESH);
+            const uint64_t last = tile[kept - 1];
+            uint16_t places[TILE_FRESH];
+            size_t placed = 0;
+            for (; placed < most && fresh[placed] < last; placed++) {
+                const size_t fence = 32 * count_below(fences, TILE / 32, fresh[placed]);
+                places[placed] = (uint16_t)(fence + count_below(tile + fence, 32, fresh[placed]));
             }
-            const size_t end = placed == TILE_FRESH ? place : kept;
+            for (size_t i = 0; i < placed; i++) {
+                const size_t mark = places[i] - done + i;
+                marks[mark / 8] |= (uint8_t)(1 << mark % 8);
+            }
+            const size_t end = placed == TILE_FRESH ? places[placed - 1] : kept;
             interleave(tile + done, fresh, marks, end - done + placed, out);
             out += end - done + placed;
             fresh += placed;

@@ -29,8 +29,9 @@ typedef struct kiln_stored_pipeline {
     kiln_pipeline_traits traits, fallback_traits;
 } kiln_stored_pipeline;
 
-/* In kiln_stored_material.uses, beside a bit for each group's slot. */
-#define KILN_USES_MORE (1u << 30) /* dynamic state or push constants */
+/* In kiln_stored_material.uses. */
+#define KILN_USES_GROUPS ((1u << KILN_MAX_GROUPS) - 1) /* bit 1 << slot */
+#define KILN_USES_MORE (1u << 30)                      /* dynamic state or push constants */
 #define KILN_USES_SET (1u << 31)
 
 typedef struct kiln_stored_material {

@@ -59,6 +59,7 @@ KILN_NOINLINE static bool record_all(kiln_recorder *recorder, const kiln_draw *d
     kiln_stream *streams = recorder->streams;
     for (size_t i = 0; i < count; i++) {
         const kiln_draw *draw = &draws[i];
+        KILN_PREFETCH((const char *)draw + 2048);
         if (KILN_UNLIKELY(!kiln_draw_fits(draw, limits)))
             return kiln_refuse_draw(recorder->list, draw, i, error);
         kiln_stream *stream = &streams[draw->layer];

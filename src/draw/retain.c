@@ -4,7 +4,7 @@
 
 #include "core/error.h"
 
-#define LOOKAHEAD ((size_t)24)
+#define LOOKAHEAD ((size_t)64)
 #define LAYER_BITS 8
 #define LAYER_MASK ((1u << LAYER_BITS) - 1)
 #define NEXT_GENERATION (1u << LAYER_BITS)
@@ -120,18 +120,20 @@ static bool refuse_id(kiln_draw_id id, size_t index, kiln_error *error) {
                      id.slot, id.generation);
 }
 
-/* Changes fall anywhere, and each misses the cache twice: on its handle and then on its entry. This
- * starts both for the changes that lie ahead of number `i`, so that the misses overlap. */
-KILN_INLINE void look_ahead(const kiln_draw_list *list, const kiln_draw_id *ids, size_t i,
-                            size_t count) {
-    if (i + 2 * LOOKAHEAD >= count)
-        return;
-    const uint32_t later = ids[i + 2 * LOOKAHEAD].slot;
-    const kiln_draw_handle *sooner = find_handle(list, ids[i + LOOKAHEAD]);
-    KILN_PREFETCH(list->handles + (later < list->handle_count ? later : 0));
-    if (sooner)
-        KILN_PREFETCH(
-            kiln_entry_at(list->layers[sooner->tag & LAYER_MASK].retained.blocks, sooner->index));
+/* Changes fall anywhere, and each misses the cache twice: on its handle and then on its entry. So
+ * they are taken a few at a time. This starts the misses on the entries of the first few, and on
+ * the handles of the next few, and returns how many the first few are. */
+KILN_INLINE size_t look_ahead(const kiln_draw_list *list, const kiln_draw_id *ids, size_t count) {
+    const size_t few = KILN_MIN(count, LOOKAHEAD);
+    for (size_t i = few; i < KILN_MIN(count, 2 * LOOKAHEAD); i++)
+        KILN_PREFETCH(list->handles + (ids[i].slot < list->handle_count ? ids[i].slot : 0));
+    for (size_t i = 0; i < few; i++) {
+        const kiln_draw_handle *handle = find_handle(list, ids[i]);
+        if (handle)
+            KILN_PREFETCH(kiln_entry_at(list->layers[handle->tag & LAYER_MASK].retained.blocks,
+                                        handle->index));
+    }
+    return few;
 }
 
 KILN_INLINE void replace(kiln_layer *layer, uint32_t index, const kiln_draw *draw) {
@@ -153,8 +155,9 @@ bool kiln_draw_list_update(kiln_draw_list *list, const kiln_draw_id *ids, const 
                            size_t count, kiln_error *error) {
     const kiln_limits limits = kiln_limits_of(list);
     list->sorted = false;
-    for (size_t i = 0; i < count; i++) {
-        look_ahead(list, ids, i, count);
+    for (size_t i = 0, ready = 0; i < count; i++) {
+        if (i == ready)
+            ready += look_ahead(list, ids + i, count - i);
         const kiln_draw_handle *handle = find_handle(list, ids[i]);
         if (!handle)
             return refuse_id(ids[i], i, error);
