@@ -1,5 +1,7 @@
 #include "draw/batch.h"
 
+#define QUICK_BATCHES 256
+
 _Static_assert(KILN_CHUNK < 1u << (32 - KILN_RUN_END_SHIFT), "a run can end anywhere in a chunk");
 
 void kiln_batcher_begin(kiln_batcher *batcher, const kiln_draw_list *list, kiln_state *state,
@@ -114,38 +116,46 @@ static void close_open(kiln_batcher *batcher, uint32_t end) {
 
 /* ---- A chunk ---- */
 
-/* In a sorted frame most batches differ from the one before in material alone. This draws batches
- * for as long as they do, does their accounts all at once, and returns the start that it stopped
- * at. */
-KILN_NOINLINE static const uint32_t *draw_materials(kiln_batcher *batcher, const kiln_chunk *chunk,
-                                                    const uint32_t *starts, const uint32_t *end) {
-    kiln_binder *binder = &batcher->binder;
+/* Counts the batches, from `starts` on and up to `most`, that need only their material's groups
+ * bound, and lists those groups. */
+static size_t find_quick(const kiln_batcher *batcher, const kiln_chunk *chunk,
+                         const uint32_t *starts, size_t most, const kiln_group **groups) {
+    const kiln_binder *binder = &batcher->binder;
     const kiln_run *runs = batcher->runs + 1;
     const unsigned shift = chunk->shift + chunk->mesh_bits;
     const uint64_t material_bits =
         kiln_low_mask((unsigned)binder->format.pipeline_shift - chunk->mesh_bits) - 1;
     const uint64_t rest = binder->bound >> chunk->mesh_bits & ~material_bits;
-    const uint32_t *at = starts;
-    for (; at < end; at++) {
-        const uint64_t material =
-            (chunk->words[kiln_run_end(runs[(ptrdiff_t)at[0] - 1])] >> shift) ^ rest;
+    for (size_t i = 0; i < most; i++) {
+        const kiln_run run = runs[starts[i]];
+        const uint64_t material = chunk->words[kiln_run_end(run) - 1] >> shift ^ rest;
         if (material & ~material_bits ||
-            kiln_run_mesh(chunk->meshes, runs[at[0]])->geometry != binder->geometry)
-            break;
-        const kiln_stored_material *stored = &binder->materials[material / 2];
-        if (stored->uses != binder->quick_uses)
-            break;
-        kiln_bind_quickly(binder->state, stored);
-        draw_runs(batcher, chunk, at[0], at[1]);
+            kiln_run_mesh(chunk->meshes, run)->geometry != binder->geometry ||
+            binder->materials[material / 2].uses != binder->quick_uses)
+            return i;
+        groups[i] = binder->materials[material / 2].material.groups;
     }
-    if (at > starts) {
-        const uint32_t draws_end = kiln_run_end(batcher->runs[at[0]]);
-        binder->bound = chunk->words[draws_end - 1] >> chunk->shift;
-        binder->draws += draws_end - kiln_run_end(batcher->runs[starts[0]]);
-        batcher->stats.commands += at[0] - starts[0];
-        batcher->stats.breaks[KILN_BREAK_MATERIAL] += (uint64_t)(at - starts);
+    return most;
+}
+
+/* In a sorted frame most batches differ from the one before in material alone. This draws up to
+ * `most` for as long as they do, does their accounts all at once, and returns how many they were.
+ */
+static size_t draw_quickly(kiln_batcher *batcher, const kiln_chunk *chunk, const uint32_t *starts,
+                           size_t most) {
+    kiln_binder *binder = &batcher->binder;
+    const kiln_group *groups[QUICK_BATCHES];
+    const size_t count = find_quick(batcher, chunk, starts, KILN_MIN(most, QUICK_BATCHES), groups);
+    for (size_t i = 0; i < count; i++) {
+        kiln_bind_quickly(binder, groups[i]);
+        draw_runs(batcher, chunk, starts[i], starts[i + 1]);
     }
-    return at;
+    const uint32_t end = kiln_run_end(batcher->runs[starts[count]]);
+    binder->bound = chunk->words[end - 1] >> chunk->shift;
+    binder->draws += end - kiln_run_end(batcher->runs[starts[0]]);
+    batcher->stats.commands += starts[count] - starts[0];
+    batcher->stats.breaks[KILN_BREAK_MATERIAL] += count;
+    return count;
 }
 
 /* Draws the batches between each of `count` starts and the next. */
@@ -161,7 +171,7 @@ static void draw_batches(kiln_batcher *batcher, const kiln_chunk *chunk, const u
             draw_runs(batcher, chunk, first, next);
         starts++;
         if (reason == KILN_BREAK_MATERIAL && chunk->shift && !batcher->unbatched)
-            starts = draw_materials(batcher, chunk, starts, end);
+            starts += draw_quickly(batcher, chunk, starts, (size_t)(end - starts));
     }
 }
 

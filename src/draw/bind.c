@@ -112,7 +112,8 @@ static void bind_groups(kiln_binder *binder, const kiln_stored_material *stored)
         const kiln_group *group = own >> slot & 1 ? next_own++ : binder->shared_groups[slot];
         if (!(taken >> slot & 1))
             continue;
-        kiln_state_put_group(binder->state, &binder->state->points[KILN_BIND_GRAPHICS], group);
+        kiln_state_put_group(binder->state, &binder->state->points[KILN_BIND_GRAPHICS], slot,
+                             group);
         count++;
     }
     demand(binder, KILN_STATE_GROUP, count);
@@ -224,7 +225,7 @@ kiln_break kiln_bind(kiln_binder *binder, uint64_t next) {
         const bool holds =
             !new_pipeline || bind_pipeline(binder, (uint32_t)(next >> format->pipeline_shift));
         if (holds && !(change & 1) && material->uses == binder->quick_uses)
-            kiln_bind_quickly(binder->state, material);
+            kiln_bind_quickly(binder, material->material.groups);
         else
             bind_material(binder, material, next >> format->mesh_bits & 1);
     }

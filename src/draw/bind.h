@@ -67,11 +67,12 @@ void kiln_binder_end(kiln_binder *binder, kiln_state_counts *sets);
 /* Binds what differs between the last state and `next`, and returns the first such thing. */
 kiln_break kiln_bind(kiln_binder *binder, uint64_t next);
 
-/* For a material that uses kiln_binder.quick_uses. */
-KILN_INLINE void kiln_bind_quickly(kiln_state *state, const kiln_stored_material *stored) {
-    const kiln_group *group = stored->material.groups;
-    for (uint32_t count = stored->material.group_count; count; count--)
-        kiln_state_put_group(state, &state->points[KILN_BIND_GRAPHICS], group++);
+/* For the groups of a material that uses kiln_binder.quick_uses. */
+KILN_INLINE void kiln_bind_quickly(const kiln_binder *binder, const kiln_group *groups) {
+    kiln_state *state = binder->state;
+    for (uint32_t slots = binder->quick_uses & KILN_USES_GROUPS; slots; slots &= slots - 1)
+        kiln_state_put_group(state, &state->points[KILN_BIND_GRAPHICS], kiln_lowest_bit(slots),
+                             groups++);
 }
 
 #endif

@@ -103,8 +103,8 @@ typedef struct kiln_kernels {
     /* Copies words into buckets by `(word - least) >> shift`. `ends` starts zeroed. */
     void (*split)(const uint64_t *words, size_t count, uint64_t least, unsigned shift,
                   uint32_t *ends, size_t buckets, uint64_t *out);
-    /* The first word from `start` on that equals the next above `shift`, or else `count`. */
-    size_t (*find_tie)(const uint64_t *words, size_t start, size_t count, unsigned shift);
+    /* Lists each word that equals the next above `shift`, and returns how many there are. */
+    size_t (*find_ties)(const uint64_t *words, size_t count, unsigned shift, uint32_t *places);
     /* Merges `fresh` with the words of `old` whose index has no bit in `stale`. `old` need only be
      * in order above the index. `out` may overlap `fresh` if it ends KILN_OVERRUN words or more
      * sooner. */

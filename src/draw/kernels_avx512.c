@@ -22,19 +22,6 @@ KERNEL KILN_INLINE __mmask16 differ_16(const uint64_t *words, __m512i bits) {
     return _mm512_kunpackb(differ(words + 8, bits), differ(words, bits));
 }
 
-KERNEL static size_t find_tie_16(const uint64_t *words, size_t start, size_t count,
-                                 unsigned shift) {
-    const __m512i bits = _mm512_set1_epi64((int64_t)~kiln_low_mask(shift));
-    for (; start + 16 < count; start += 16) {
-        const unsigned tied = differ_16(words + start, bits) ^ 0xffffu;
-        if (tied)
-            return start + kiln_lowest_bit(tied);
-    }
-    return find_tie(words, start, count, shift);
-}
-
-/* ---- Runs and batches, 16 at a time ---- */
-
 /* 0, `step`, 2 * `step` and so on. */
 KERNEL KILN_INLINE __m512i steps(int step) {
     return _mm512_mullo_epi32(
@@ -50,6 +37,21 @@ KERNEL KILN_INLINE __m512i add(__m512i lanes, uint32_t amount) {
 KERNEL KILN_INLINE size_t store_lanes(uint32_t *out, __mmask16 mask, __m512i lanes) {
     _mm512_storeu_si512(out, _mm512_mask_compress_epi32(lanes, mask, lanes));
     return lanes_in(mask);
+}
+
+/* ---- Ties, runs and batches, 16 at a time ---- */
+
+KERNEL static size_t find_ties_16(const uint64_t *words, size_t count, unsigned shift,
+                                  uint32_t *places) {
+    const __m512i bits = _mm512_set1_epi64((int64_t)~kiln_low_mask(shift));
+    size_t found = 0;
+    uint32_t i = 0;
+    for (; i + 16 < count; i += 16) {
+        const __mmask16 apart = differ_16(words + i, bits);
+        if (apart != 0xffff)
+            found += store_lanes(places + found, _knot_mask16(apart), add(steps(1), i));
+    }
+    return found + find_ties_from(i, words, count, shift, places + found);
 }
 
 KERNEL static size_t find_runs_16(const kiln_chunk *chunk, kiln_run *runs) {
@@ -284,7 +286,7 @@ const kiln_kernels *kiln_kernels_avx512(void) {
         .finish_sort = kiln_quicksort_avx512,
         .range = range,
         .split = split,
-        .find_tie = find_tie_16,
+        .find_ties = find_ties_16,
         .merge = merge_tiles,
         .survey = survey,
         .pack = pack,

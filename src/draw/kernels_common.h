@@ -126,14 +126,21 @@ KERNEL static inline void split(const uint64_t *words, size_t count, uint64_t le
     }
 }
 
-KERNEL static inline size_t find_tie(const uint64_t *words, size_t start, size_t count,
-                                     unsigned shift) {
+KILN_INLINE size_t find_ties_from(uint32_t start, const uint64_t *words, size_t count,
+                                  unsigned shift, uint32_t *places) {
     const uint64_t apart = (uint64_t)1 << shift;
-    size_t i = start;
-    for (; i + 1 < count; i++)
-        if ((words[i] ^ words[i + 1]) < apart)
-            return i;
-    return count;
+    size_t found = 0;
+    KILN_UNROLL_4
+    for (size_t i = start + 1; i < count; i++) {
+        places[found] = (uint32_t)i - 1;
+        found += (words[i - 1] ^ words[i]) < apart;
+    }
+    return found;
+}
+
+KERNEL static inline size_t find_ties(const uint64_t *words, size_t count, unsigned shift,
+                                      uint32_t *places) {
+    return find_ties_from(0, words, count, shift, places);
 }
 
 KILN_INLINE bool is_stale(const uint32_t *stale, uint64_t index) {
@@ -281,7 +288,7 @@ KERNEL static inline size_t find_batches(const kiln_chunk *chunk, const kiln_run
 #define COMMON_KERNELS                                                                             \
     {                                                                                              \
         .split_above = 1 << 19, .bucket = 1 << 13, .group = 1 << 14, .finish_sort = radix_sort,    \
-        .range = range, .split = split, .find_tie = find_tie, .merge = merge, .survey = survey,    \
+        .range = range, .split = split, .find_ties = find_ties, .merge = merge, .survey = survey,  \
         .pack = pack, .unpack = unpack, .make_words = make_words, .find_runs = find_runs,          \
         .find_batches = find_batches                                                               \
     }

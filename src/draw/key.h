@@ -106,12 +106,22 @@ KILN_INLINE uint64_t kiln_entry_state(const kiln_state_format *format, const uin
            middle << format->mesh_bits | (ranks ? ranks[mesh] : mesh);
 }
 
-/* The top 32 bits rise with the depth; both zeros are equal, and every NaN comes last. */
-KILN_INLINE uint64_t kiln_entry_depth(uint64_t place) {
-    const int64_t size = (int64_t)(place >> 32 & 0x7fffffff);
-    const int64_t negative = -(int64_t)(place >> 63);
-    const int64_t nan = -(int64_t)((uint64_t)(0x7f800000 - size) >> 63);
-    return (uint64_t)((0x80000000 + ((size ^ negative) - negative)) | nan) << 32;
+/* A 32-bit number that rises with the depth. Both zeros are equal, and every NaN comes last. */
+KILN_INLINE int64_t kiln_entry_depth(uint64_t place) {
+    const int64_t size = (int64_t)(place << 1 >> 33);
+    const int64_t depth = (int64_t)place < 0 ? 0x80000000 - size : 0x80000000 + size;
+    return size > 0x7f800000 ? 0xffffffff : depth;
+}
+
+#define KILN_STRETCHED_DEPTH_BITS 33
+
+/* After a state, a word may have room for only a few bits of depth, and a float's first nine say
+ * little. This keeps the order and every difference, but gives half of all values to the depths
+ * from 1/4 to 16384, so that theirs tie 16 times less often. */
+KILN_INLINE uint64_t kiln_stretch_depth(int64_t depth) {
+    const int64_t quarter = 0xbe800000, sixteen_octaves = 16 << 23;
+    const int64_t beyond = KILN_MAX(depth - quarter, 0), within = KILN_MIN(beyond, sixteen_octaves);
+    return (uint64_t)(depth + 31 * within) << (64 - KILN_STRETCHED_DEPTH_BITS);
 }
 
 /* Up to 128 bits, aligned to the top of `high`. */
@@ -121,16 +131,17 @@ typedef struct kiln_key {
 
 KILN_INLINE kiln_key kiln_entry_key(const kiln_key_format *format, kiln_order order,
                                     const uint32_t *ranks, kiln_entry entry, uint64_t own_key) {
-    const uint64_t depth = kiln_entry_depth(entry.place), bits = format->state.bits;
+    const int64_t depth = kiln_entry_depth(entry.place);
+    const uint64_t bits = format->state.bits;
     kiln_key key = {0, 0};
     if (order == KILN_ORDER_STATE) {
         key.high = kiln_entry_state(&format->state, ranks, entry.ids) << (64 - bits);
-        key.high |= depth >> bits;
-        key.low = depth << (64 - bits);
+        key.high |= kiln_stretch_depth(depth) >> bits;
+        key.low = kiln_stretch_depth(depth) << (64 - bits);
     } else if (order == KILN_ORDER_BACK_TO_FRONT) {
-        key.high = depth ^ ~(uint64_t)UINT32_MAX;
+        key.high = ~(uint64_t)depth << 32;
     } else if (order == KILN_ORDER_FRONT_TO_BACK) {
-        key.high = depth;
+        key.high = (uint64_t)depth << 32;
     } else if (order == KILN_ORDER_KEY) {
         key.high = kiln_squeeze_key(&format->squeeze, own_key);
     }

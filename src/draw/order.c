@@ -181,8 +181,9 @@ static void order_changes(kiln_draw_list *list, uint32_t number, const keying *k
 
 static void order_ties(kiln_draw_list *list, const keying *keys) {
     const kiln_layer *layer = keys->layer;
-    const uint64_t bits =
-        layer->order == KILN_ORDER_KEY ? layer->format.squeeze.bits : layer->format.state.bits + 32;
+    const uint64_t bits = layer->order == KILN_ORDER_KEY
+                              ? layer->format.squeeze.bits
+                              : layer->format.state.bits + KILN_STRETCHED_DEPTH_BITS;
     const kiln_long_keys rest = {rekey, keys, (unsigned)bits, layer->format.index_bits};
     kiln_sort_ties(&list->sorter, &rest, layer->words.items, layer->spare.items, layer->count);
 }

@@ -69,12 +69,17 @@ void kiln_state_begin(kiln_state *state, const kiln_encoder *encoder) {
 
 /* ---- Forgetting ---- */
 
+static void forget_groups_from(kiln_known_point *point, unsigned first) {
+    for (unsigned slot = first; slot < KILN_MAX_GROUPS; slot++)
+        point->groups[slot].known = false;
+}
+
 void kiln_state_invalidate_kind(kiln_state *state, kiln_state_kind kind) {
     for (int i = 0; i < KILN_BIND_POINT_COUNT; i++) {
         if (kind == KILN_STATE_PIPELINE)
             state->points[i].pipeline_known = false;
         if (kind == KILN_STATE_GROUP)
-            state->points[i].groups_known = 0;
+            forget_groups_from(&state->points[i], 0);
     }
     if (kind == KILN_STATE_VERTEX_BUFFER)
         state->vertex_buffers_known = 0;
@@ -101,7 +106,7 @@ void kiln_state_forget(kiln_state *state, kiln_handle handle) {
             point->pipeline_known = false;
         for (unsigned slot = 0; slot < KILN_MAX_GROUPS; slot++)
             if (point->groups[slot].handle == handle || point->layout.handle == handle)
-                point->groups_known &= ~(1u << slot);
+                point->groups[slot].known = false;
     }
     for (unsigned slot = 0; slot < KILN_MAX_VERTEX_BUFFERS; slot++)
         if (state->vertex_buffers[slot].handle == handle)
@@ -135,7 +140,7 @@ static kiln_known_point *follow_layout(kiln_state *state, const kiln_layout *lay
         const unsigned shared = same_family(&point->layout, layout)
                                     ? KILN_MIN(point->layout.shared_groups, layout->shared_groups)
                                     : 0;
-        point->groups_known &= (1u << KILN_MIN(shared, KILN_MAX_GROUPS)) - 1;
+        forget_groups_from(point, shared);
     }
     point->layout = *layout;
     return point;
@@ -151,12 +156,22 @@ bool kiln_state_set_pipeline(kiln_state *state, const kiln_pipeline_binding *pip
     return kiln_state_count(state, KILN_STATE_PIPELINE, true);
 }
 
+bool kiln_state_keep_offsets(kiln_known_group *known, const kiln_group *group) {
+    bool same = known->offset_count == group->offset_count;
+    known->offset_count = group->offset_count;
+    for (uint32_t i = 0; i < group->offset_count; i++) {
+        same &= known->offsets[i] == group->offsets[i];
+        known->offsets[i] = group->offsets[i];
+    }
+    return same;
+}
+
 bool kiln_state_set_group(kiln_state *state, const kiln_layout *layout, const kiln_group *group) {
     kiln_known_point *point = follow_layout(state, layout);
     if (point && group->slot < KILN_MAX_GROUPS) {
         if (group->offset_count <= KILN_MAX_DYNAMIC_OFFSETS)
-            return kiln_state_put_group(state, point, group);
-        point->groups_known &= ~(1u << group->slot);
+            return kiln_state_put_group(state, point, group->slot, group);
+        point->groups[group->slot].known = false;
     }
     state->encoder.bind_group(state->encoder.user, layout, group);
     return kiln_state_count(state, KILN_STATE_GROUP, true);

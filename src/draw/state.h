@@ -10,6 +10,7 @@
 
 typedef struct kiln_known_group {
     kiln_handle handle;
+    bool known;
     uint32_t offset_count;
     uint32_t offsets[KILN_MAX_DYNAMIC_OFFSETS];
 } kiln_known_group;
@@ -19,7 +20,6 @@ typedef struct kiln_known_point {
     kiln_layout layout;
     kiln_handle pipeline;
     bool pipeline_known;
-    uint32_t groups_known; /* bit 1 << slot */
     kiln_known_group groups[KILN_MAX_GROUPS];
 } kiln_known_point;
 
@@ -66,22 +66,21 @@ KILN_INLINE bool kiln_state_put_pipeline(kiln_state *state, kiln_known_point *po
     return true;
 }
 
-/* Sets a group that the cache has room for, with the layout that `point` already follows. */
-KILN_INLINE bool kiln_state_put_group(kiln_state *state, kiln_known_point *point,
+/* Remembers a group's dynamic offsets, and returns whether they are the ones that it had. */
+bool kiln_state_keep_offsets(kiln_known_group *known, const kiln_group *group);
+
+/* Sets a group that the cache has room for, with the layout that `point` already follows. `slot` is
+ * the group's own, for callers that know it before the group has been loaded. */
+KILN_INLINE bool kiln_state_put_group(kiln_state *state, kiln_known_point *point, uint32_t slot,
                                       const kiln_group *group) {
-    kiln_known_group *known = &point->groups[group->slot];
-    const uint32_t bit = 1u << group->slot;
-    bool same = known->handle == group->handle && known->offset_count == group->offset_count &&
-                point->groups_known & bit;
-    known->handle = group->handle;
-    known->offset_count = group->offset_count;
-    point->groups_known |= bit;
-    for (uint32_t i = 0; i < group->offset_count; i++) {
-        same = same && known->offsets[i] == group->offsets[i];
-        known->offsets[i] = group->offsets[i];
-    }
+    kiln_known_group *known = &point->groups[slot];
+    const bool same_offsets =
+        !(group->offset_count | known->offset_count) || kiln_state_keep_offsets(known, group);
+    const bool same = known->handle == group->handle && same_offsets && known->known;
     if (!kiln_state_count(state, KILN_STATE_GROUP, !same))
         return false;
+    known->handle = group->handle;
+    known->known = true;
     state->encoder.bind_group(state->encoder.user, &point->layout, group);
     return true;
 }

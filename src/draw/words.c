@@ -49,44 +49,98 @@ void kiln_sort_words(kiln_word_sorter *sorter, const kiln_sort_job *job) {
     sort_level(sorter, job, 0);
 }
 
-static void sort_in_place(kiln_word_sorter *sorter, uint64_t *words, uint64_t *spare,
-                          size_t count) {
-    if (count == 2) {
-        const uint64_t a = words[0], b = words[1];
-        words[0] = KILN_MIN(a, b);
-        words[1] = KILN_MAX(a, b);
-        return;
-    }
+/* ---- Ties ----
+ *
+ * Most runs of ties are short, so those in a window of words are sorted together, each behind its
+ * number. A key has up to 94 bits and each round gets through 26 or more, so the recursion is
+ * shallow. */
+
+#define RUN_BITS 8
+#define WINDOW ((2 << RUN_BITS) + 1) /* as many words as cannot make too many runs */
+
+typedef struct tie_sorter {
+    kiln_word_sorter *sorter;
+    const kiln_long_keys *keys;
+    uint64_t *spare;
+    uint64_t index_mask;
+} tie_sorter;
+
+static void sort_ties(const tie_sorter *ties, uint64_t *words, size_t count, unsigned skip);
+
+/* Sorts words that hold their keys' bits up to `skip`, and then by any bits after that. */
+static void sort_wholly(const tie_sorter *ties, uint64_t *words, size_t count, unsigned skip) {
     size_t ascending = 1;
     while (ascending < count && words[ascending - 1] < words[ascending])
         ascending++;
     if (ascending < count)
-        kiln_sort_words(sorter, &(kiln_sort_job){words, spare, words, count, 0});
+        kiln_sort_words(ties->sorter, &(kiln_sort_job){words, ties->spare, words, count, 0});
+    if (skip < ties->keys->key_bits)
+        sort_ties(ties, words, count, skip);
 }
 
-/* Recurses twice at most: a key has up to 93 bits, and a word holds 34 or more of them. */
-static void sort_ties(kiln_word_sorter *sorter, const kiln_long_keys *keys, uint64_t *words,
-                      uint64_t *spare, size_t count, unsigned skip) {
-    const unsigned shift = keys->index_bits, next_skip = skip + KILN_WORD_BITS - shift;
-    const uint64_t index_mask = kiln_low_mask(shift);
-    size_t start = 0;
-    while ((start = sorter->kernels->find_tie(words, start, count, shift)) < count) {
-        const uint64_t shared = words[start] & ~index_mask;
-        size_t end = start + 2;
-        while (end < count && (words[end] & ~index_mask) == shared)
+static void sort_one_run(const tie_sorter *ties, uint64_t *words, size_t count, unsigned skip) {
+    const uint64_t mask = ties->index_mask, shared = words[0] & ~mask;
+    ties->keys->rekey(ties->keys->context, words, count, skip);
+    sort_wholly(ties, words, count, skip + KILN_WORD_BITS - ties->keys->index_bits);
+    for (size_t i = 0; i < count; i++)
+        words[i] = shared | (words[i] & mask);
+}
+
+static void sort_window(const tie_sorter *ties, uint64_t *words, size_t count, unsigned skip) {
+    const kiln_long_keys *keys = ties->keys;
+    const uint64_t mask = ties->index_mask;
+    uint32_t links[WINDOW + KILN_OVERRUN];
+    const size_t link_count =
+        ties->sorter->kernels->find_ties(words, count, keys->index_bits, links);
+    if (!link_count)
+        return;
+
+    /* A link is a word that ties with the next. The word after the last link of a run is in it too.
+     */
+    uint16_t places[WINDOW + 1];
+    uint8_t runs[WINDOW + 1];
+    uint64_t tied[WINDOW];
+    size_t members = 0;
+    links[link_count] = 0;
+    for (size_t i = 0, run = 0; i < link_count; i++) {
+        const bool ends = links[i + 1] != links[i] + 1;
+        places[members] = (uint16_t)links[i];
+        places[members + 1] = (uint16_t)(links[i] + 1);
+        runs[members] = runs[members + 1] = (uint8_t)run;
+        members += 1 + (size_t)ends;
+        run += ends;
+    }
+    for (size_t i = 0; i < members; i++)
+        tied[i] = words[places[i]];
+    keys->rekey(keys->context, tied, members, skip);
+    for (size_t i = 0; i < members; i++)
+        tied[i] = (uint64_t)runs[i] << (KILN_WORD_BITS - RUN_BITS) | (tied[i] >> RUN_BITS & ~mask) |
+                  (tied[i] & mask);
+    sort_wholly(ties, tied, members, skip + KILN_WORD_BITS - RUN_BITS - keys->index_bits);
+    for (size_t i = 0; i < members; i++)
+        words[places[i]] = (words[places[i]] & ~mask) | (tied[i] & mask);
+}
+
+static void sort_ties(const tie_sorter *ties, uint64_t *words, size_t count, unsigned skip) {
+    const uint64_t mask = ties->index_mask;
+    for (size_t end; count; words += end, count -= end) {
+        end = KILN_MIN(count, WINDOW);
+        while (end && end < count && (words[end - 1] ^ words[end]) <= mask)
+            end--;
+        if (end) {
+            sort_window(ties, words, end, skip);
+            continue;
+        }
+        for (end = WINDOW; end < count && (words[0] ^ words[end]) <= mask;)
             end++;
-        keys->rekey(keys->context, words + start, end - start, skip);
-        sort_in_place(sorter, words + start, spare, end - start);
-        if (next_skip < keys->key_bits)
-            sort_ties(sorter, keys, words + start, spare, end - start, next_skip);
-        for (; start < end; start++)
-            words[start] = shared | (words[start] & index_mask);
+        sort_one_run(ties, words, end, skip);
     }
 }
 
 void kiln_sort_ties(kiln_word_sorter *sorter, const kiln_long_keys *keys, uint64_t *words,
                     uint64_t *spare, size_t count) {
-    sort_ties(sorter, keys, words, spare, count, KILN_WORD_BITS - keys->index_bits);
+    const tie_sorter ties = {sorter, keys, spare, kiln_low_mask(keys->index_bits)};
+    sort_ties(&ties, words, count, KILN_WORD_BITS - keys->index_bits);
 }
 
 bool kiln_reserve_tightly(const kiln_allocator *allocator, void *array, size_t *capacity,
