@@ -14,6 +14,7 @@ static const char *const trial_names[TRIAL_KIND_COUNT] = {"R: six 11-bit radix p
                                                           "sort, values in any order",
                                                           "frame",
                                                           "frame, a call for each draw",
+                                                          "frame, tables of 4096",
                                                           "frame, buffers per mesh",
                                                           "frame, 64-byte instances",
                                                           "frame, 90% transparent",

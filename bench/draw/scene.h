@@ -2,17 +2,7 @@
 #ifndef KILN_BENCH_DRAW_SCENE_H
 #define KILN_BENCH_DRAW_SCENE_H
 
-#include <shaderkiln/draw.h>
-
-#include "common/host.h"
-
-/* `error` is in scope for the call. */
-#define CHECK(call)                                                                                \
-    do {                                                                                           \
-        kiln_error error;                                                                          \
-        if (!(call))                                                                               \
-            host_fail("%s", error.message);                                                        \
-    } while (0)
+#include "draw/stage.h"
 
 typedef struct scene_desc {
     uint32_t pipelines, materials, meshes;

@@ -117,6 +117,18 @@ static void create_list(trial *subject, kiln_instructions instructions) {
     }
 }
 
+/* A frame that uses a little of a large game, which leaves few bits of a key for the depth. */
+static void spread_ids(trial *subject) {
+    const uint32_t ids = SCENE_FIELD_MASK + 1;
+    scene_desc *scene = &subject->scene;
+    for (size_t i = 0; i < subject->pool; i++) {
+        subject->draws[i].pipeline *= ids / scene->pipelines;
+        subject->draws[i].material *= ids / scene->materials;
+        subject->draws[i].mesh *= ids / scene->meshes;
+    }
+    scene->pipelines = scene->materials = scene->meshes = ids;
+}
+
 trial *trial_create(trial_kind kind, const scene_desc *scene, size_t count,
                     kiln_instructions instructions) {
     trial *subject = host_allocate(1, sizeof *subject);
@@ -124,6 +136,8 @@ trial *trial_create(trial_kind kind, const scene_desc *scene, size_t count,
     subject->pool = count > POOL ? count : POOL;
     subject->scene.transparent = kind == TRIAL_FRAME_TRANSPARENT ? 0.9 : 0;
     subject->draws = scene_draws(&subject->scene, subject->pool, 1);
+    if (kind == TRIAL_FRAME_LARGE_TABLES)
+        spread_ids(subject);
     if (kind >= TRIAL_FRAME) {
         create_list(subject, instructions);
         return subject;
