@@ -79,8 +79,8 @@ KILN_API bool kiln_manifest_list(const kiln_manifest *manifest, uint32_t index,
 
 /* The text that the compiler gets for one stage of one variant. */
 KILN_API bool kiln_manifest_expand(kiln_manifest *manifest, const char *shader,
-                                   const char *features, kiln_stage stage, kiln_bytes *text,
-                                   kiln_error *error);
+                                   const char *features, kiln_stage stage, kiln_target target,
+                                   kiln_bytes *text, kiln_error *error);
 
 /* ---- Builders ---- */
 

@@ -7,6 +7,9 @@ set(KILN_GLSLANG_DIR "" CACHE PATH "Where glslang and SPIRV-Tools are, if not th
 find_package(SPIRV-Tools CONFIG REQUIRED HINTS ${KILN_GLSLANG_DIR})
 find_package(SPIRV-Tools-opt CONFIG REQUIRED HINTS ${KILN_GLSLANG_DIR})
 find_package(glslang CONFIG REQUIRED HINTS ${KILN_GLSLANG_DIR})
+foreach(part core glsl hlsl msl cpp reflect c)
+  find_package(spirv_cross_${part} CONFIG REQUIRED)
+endforeach()
 find_path(SPIRV_HEADERS_DIR spirv/unified1/spirv.h REQUIRED)
 pkg_check_modules(UV REQUIRED IMPORTED_TARGET libuv>=1.44)
 pkg_check_modules(YAML REQUIRED IMPORTED_TARGET yaml-0.1)
@@ -20,7 +23,7 @@ target_compile_definitions(shaderkiln_build PRIVATE _GNU_SOURCE) # libuv's heade
 target_include_directories(shaderkiln_build PRIVATE ${PROJECT_SOURCE_DIR}/src)
 target_include_directories(shaderkiln_build SYSTEM PRIVATE ${SPIRV_HEADERS_DIR})
 set(compilers glslang::glslang glslang::SPIRV glslang::glslang-default-resource-limits
-  SPIRV-Tools-opt)
+  SPIRV-Tools-opt spirv-cross-c)
 target_link_libraries(shaderkiln_build PUBLIC shaderkiln
   PRIVATE ${compilers} PkgConfig::UV PkgConfig::YAML PkgConfig::ZSTD)
 get_target_property(glslang_type glslang::glslang TYPE)
@@ -48,7 +51,7 @@ endif()
 
 # Cache keys cover all the code that a result depends on.
 file(GLOB_RECURSE hashed ../core/*.[ch] ../pack/*.[ch] *.[ch] *.cpp)
-foreach(library IN LISTS compilers ITEMS glslang::MachineIndependent)
+foreach(library IN LISTS compilers ITEMS glslang::MachineIndependent spirv-cross-glsl)
   if(TARGET ${library})
     list(APPEND hashed $<TARGET_FILE:${library}>)
   endif()

@@ -74,9 +74,12 @@ static bool end(build *self, bool good, kiln_build_stats *stats, kiln_error *err
 static void link_shader(void *user, size_t index, uint32_t worker) {
     (void)worker;
     kiln_plan *plan = user;
-    kiln_jobs_collect(plan, &plan->shaders.items[index]);
-    kiln_slots_assign(plan, &plan->shaders.items[index]);
-    kiln_fit_check(&plan->shaders.items[index]);
+    kiln_shader_plan *shader = &plan->shaders.items[index];
+    kiln_jobs_collect(plan, shader);
+    for (uint32_t first = 0; first < shader->stage_count; first += shader->recipe->stage_count) {
+        kiln_slots_assign(plan, shader, shader->stages + first);
+        kiln_fit_check(shader, shader->stages + first);
+    }
 }
 
 /* Reports the problems, and counts the variants. */
@@ -229,13 +232,16 @@ bool kiln_build_variant(kiln_builder *builder, const kiln_build_desc *desc, cons
 }
 
 bool kiln_manifest_expand(kiln_manifest *manifest, const char *shader, const char *features,
-                          kiln_stage stage, kiln_bytes *text, kiln_error *error) {
+                          kiln_stage stage, kiln_target target, kiln_bytes *text,
+                          kiln_error *error) {
     kiln_sources sources;
-    kiln_expand_desc desc = {
-        .manifest = manifest, .sources = &sources, .builtin = kiln_builder_builtin};
+    kiln_expand_desc desc = {.manifest = manifest,
+                             .target = target,
+                             .sources = &sources,
+                             .builtin = kiln_builder_builtin};
     kiln_problems problems = {.recipe =
                                   find_variant(manifest, shader, features, &desc.wanted, error)};
-    if (!problems.recipe)
+    if (!problems.recipe || !kiln_shader_check_target(&problems.recipe->shader, target, error))
         return false;
     for (uint32_t i = 0; i < problems.recipe->stage_count; i++)
         desc.stage =

@@ -70,39 +70,41 @@ bool kiln_builder_prepare(kiln_builder *builder, kiln_target target, kiln_error 
     return ready;
 }
 
-kiln_request kiln_request_for(const kiln_recipe *recipe, kiln_stage stage, const char *entry) {
-    if (recipe->target == KILN_TARGET_WEBGPU)
-        return (kiln_request){.target = recipe->target, .stage = stage, .entry = entry};
-    return (kiln_request){.target = recipe->target,
-                          .stage = stage,
-                          .entry = *entry ? entry : "main",
-                          .optimize = recipe->optimize,
-                          .auto_bind = recipe->auto_bind,
-                          .vulkan_minor = recipe->vulkan_minor};
+kiln_task kiln_task_for(const kiln_recipe *recipe, kiln_target target,
+                        const kiln_stage_source *stage) {
+    if (target == KILN_TARGET_WEBGPU)
+        return (kiln_task){.target = target, .stage = stage->stage, .entry = stage->entry};
+    return (kiln_task){.target = target,
+                       .stage = stage->stage,
+                       .entry = *stage->entry ? stage->entry : "main",
+                       .optimize = recipe->optimize,
+                       .auto_bind = recipe->auto_bind,
+                       .vulkan_minor = target == KILN_TARGET_VULKAN ? recipe->vulkan_minor : 0,
+                       .gles_minor = target == KILN_TARGET_GLES ? recipe->gles_minor : 0};
 }
 
-kiln_digest kiln_request_key(const kiln_builder *builder, const kiln_request *request) {
+kiln_digest kiln_task_key(const kiln_builder *builder, const kiln_task *task) {
     const kiln_digest parts[] = {builder->identity,
-                                 request->target == KILN_TARGET_WEBGPU ? builder->wgpu_identity
-                                                                       : (kiln_digest){0},
-                                 {request->target, request->stage},
-                                 {request->optimize, request->auto_bind},
-                                 {request->vulkan_minor, 0},
-                                 kiln_string_key(request->entry),
-                                 kiln_hash128(request->text, request->size)};
+                                 task->target == KILN_TARGET_WEBGPU ? builder->wgpu_identity
+                                                                    : (kiln_digest){0},
+                                 {task->target, task->stage},
+                                 {task->optimize, task->auto_bind},
+                                 {task->vulkan_minor, task->gles_minor},
+                                 kiln_string_key(task->entry),
+                                 kiln_hash128(task->text, task->size)};
     return kiln_hash128(parts, sizeof parts);
 }
 
-static kiln_outcome fetch_or_compile(kiln_builder *builder, const kiln_request *request,
-                                     kiln_digest key, kiln_buffer *stored, kiln_error *error) {
+static kiln_provenance fetch_or_compile(kiln_builder *builder, const kiln_task *task,
+                                        kiln_digest key, kiln_buffer *stored, kiln_error *error) {
     if (kiln_cache_get(&builder->cache, key, stored))
         return KILN_FOUND;
     kiln_artifact artifact = {0};
     bool ran = true;
-    if (request->target == KILN_TARGET_WEBGPU)
-        ran = kiln_wgsl_compile(builder->wgpu, request, &artifact, error);
+    if (task->target == KILN_TARGET_WEBGPU)
+        ran = kiln_wgsl_compile(builder->wgpu, task, &artifact, error);
     else
-        kiln_glsl_compile(request, &artifact);
+        kiln_glsl_compile(task, &artifact);
     if (ran)
         kiln_artifact_write(&artifact, stored);
     if (ran && !artifact.failed)
@@ -127,8 +129,8 @@ static bool join_flight(kiln_builder *builder, kiln_digest key, kiln_buffer *sto
     return false;
 }
 
-kiln_outcome kiln_builder_obtain(kiln_builder *builder, const kiln_request *request,
-                                 kiln_digest key, kiln_buffer *stored, kiln_error *error) {
+kiln_provenance kiln_builder_obtain(kiln_builder *builder, const kiln_task *task, kiln_digest key,
+                                    kiln_buffer *stored, kiln_error *error) {
     kiln_flight flight = {.key = key};
     stored->count = 0;
     uv_mutex_lock(&builder->lock);
@@ -139,7 +141,7 @@ kiln_outcome kiln_builder_obtain(kiln_builder *builder, const kiln_request *requ
     if (joined)
         return KILN_FOUND;
 
-    const kiln_outcome outcome = fetch_or_compile(builder, request, key, stored, error);
+    const kiln_provenance outcome = fetch_or_compile(builder, task, key, stored, error);
 
     uv_mutex_lock(&builder->lock);
     flight.result = stored;
@@ -156,17 +158,17 @@ kiln_outcome kiln_builder_obtain(kiln_builder *builder, const kiln_request *requ
 }
 
 /* Answers are cached too, so that a build with nothing to compile does not start the compiler. */
-bool kiln_builder_builtin(void *user, const kiln_recipe *recipe, kiln_stage stage,
-                          const char *version, const char *name, uint32_t *value) {
+bool kiln_builder_builtin(void *user, const kiln_expand_desc *desc, const char *version,
+                          const char *name, uint32_t *value) {
     kiln_builder *builder = user;
-    kiln_request request = kiln_request_for(recipe, stage, "");
-    request.text = version;
-    request.size = strlen(version);
-    const kiln_digest parts[] = {kiln_request_key(builder, &request), kiln_string_key(name)};
+    kiln_task task = kiln_task_for(desc->problems->recipe, desc->target, desc->stage);
+    task.text = version;
+    task.size = strlen(version);
+    const kiln_digest parts[] = {kiln_task_key(builder, &task), kiln_string_key(name)};
     const kiln_digest key = kiln_hash128(parts, sizeof parts);
     kiln_buffer answer = {0};
     if (!kiln_cache_get(&builder->cache, key, &answer)) {
-        if (kiln_glsl_builtin(&request, name, value))
+        if (kiln_glsl_builtin(&task, name, value))
             kiln_put32(&answer, *value);
         kiln_cache_put(&builder->cache, key, &answer);
     }

@@ -4,7 +4,7 @@
 
 #include "build/cache/cache.h"
 #include "build/compile/wgsl.h"
-#include "build/variants/manifest.h"
+#include "build/expand/expand.h"
 
 struct kiln_builder {
     kiln_cache cache;
@@ -25,23 +25,24 @@ extern const char kiln_tool_identity[];
 /* Call it before asking for keys of a target. Fails if that target's compiler is missing. */
 bool kiln_builder_prepare(kiln_builder *builder, kiln_target target, kiln_error *error);
 
-/* The request for a stage, without its text. */
-kiln_request kiln_request_for(const kiln_recipe *recipe, kiln_stage stage, const char *entry);
-kiln_digest kiln_request_key(const kiln_builder *builder, const kiln_request *request);
+/* The task for a stage, without its text. */
+kiln_task kiln_task_for(const kiln_recipe *recipe, kiln_target target,
+                        const kiln_stage_source *stage);
+kiln_digest kiln_task_key(const kiln_builder *builder, const kiln_task *task);
 
-typedef enum kiln_outcome {
+typedef enum kiln_provenance {
     KILN_FOUND,
     KILN_COMPILED, /* with or without errors */
     KILN_NO_COMPILER
-} kiln_outcome;
+} kiln_provenance;
 
-/* Replaces `stored` with the request's artifact. Only successes enter the cache. `error` is set for
+/* Replaces `stored` with the task's artifact. Only successes enter the cache. `error` is set for
  * KILN_NO_COMPILER, and must not be NULL. */
-kiln_outcome kiln_builder_obtain(kiln_builder *builder, const kiln_request *request,
-                                 kiln_digest key, kiln_buffer *stored, kiln_error *error);
+kiln_provenance kiln_builder_obtain(kiln_builder *builder, const kiln_task *task, kiln_digest key,
+                                    kiln_buffer *stored, kiln_error *error);
 
 /* For kiln_expand_desc.builtin, with a builder as `user`. */
-bool kiln_builder_builtin(void *user, const kiln_recipe *recipe, kiln_stage stage,
-                          const char *version, const char *name, uint32_t *value);
+bool kiln_builder_builtin(void *user, const kiln_expand_desc *desc, const char *version,
+                          const char *name, uint32_t *value);
 
 #endif

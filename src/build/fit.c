@@ -115,6 +115,12 @@ static void check_input(const pair *self, kiln_presence *input) {
     }
 }
 
+static kiln_node in_both(const pair *self, kiln_presence *later, kiln_presence *earlier) {
+    const kiln_node first = kiln_presence_variants(self->shader, self->earlier, earlier);
+    return kiln_node_and(self->diagram, first,
+                         kiln_presence_variants(self->shader, self->later, later));
+}
+
 /* A combined descriptor also serves a sampler or a texture alone. */
 static bool share_descriptor(kiln_variable_kind a, kiln_variable_kind b) {
     const kiln_variable_kind low = a < b ? a : b, high = a < b ? b : a;
@@ -128,14 +134,26 @@ static void check_resource(const pair *self, kiln_presence *own) {
             other->use->set != own->use->set || other->slot != own->slot ||
             share_descriptor(own->use->kind, other->use->kind))
             continue;
-        const kiln_node here = kiln_presence_variants(self->shader, self->later, own);
-        fail(self, own,
-             kiln_node_and(self->diagram, here,
-                           kiln_presence_variants(self->shader, self->earlier, other)),
+        fail(self, own, in_both(self, own, other),
              "set %u, binding %u is the %s '%s' in the %s stage, but the %s '%s' in the %s stage",
              own->use->set, own->slot, kiln_variable_kind_name(own->use->kind), own->use->name,
              name_of(self->later), kiln_variable_kind_name(other->use->kind), other->use->name,
              name_of(self->earlier));
+    }
+}
+
+/* OpenGL ES joins the uniforms of two stages by name. */
+static void check_namesakes(const pair *self, kiln_presence *own) {
+    for (size_t i = 0; i < self->earlier->presences.count; i++) {
+        kiln_presence *other = &self->earlier->presences.items[i];
+        if (other->use->kind < KILN_VARIABLE_UNIFORM_BUFFER ||
+            !(other->use->flags & KILN_PRESENT) || strcmp(other->use->name, own->use->name) != 0 ||
+            !strcmp(other->use->signature, own->use->signature))
+            continue;
+        fail(self, own, in_both(self, own, other),
+             "the %s and %s stages declare '%s' with different bindings, members or precisions, "
+             "which OpenGL ES cannot link",
+             name_of(self->earlier), name_of(self->later), own->use->name);
     }
 }
 
@@ -144,15 +162,18 @@ static bool share_pipeline(kiln_stage a, kiln_stage b) {
            (a > KILN_STAGE_COMPUTE && b > KILN_STAGE_COMPUTE);
 }
 
-void kiln_fit_check(kiln_shader_plan *shader) {
+void kiln_fit_check(kiln_shader_plan *shader, kiln_stage_plan *stages) {
     for (uint32_t later = 1; later < shader->recipe->stage_count; later++)
         for (uint32_t earlier = 0; earlier < later; earlier++) {
-            const pair self = {shader, &shader->recipe->space.diagram, &shader->stages[earlier],
-                               &shader->stages[later]};
+            const pair self = {shader, &shader->recipe->space.diagram, &stages[earlier],
+                               &stages[later]};
             if (!share_pipeline(self.earlier->source->stage, self.later->source->stage))
                 continue;
             for (size_t i = 0; i < self.later->presences.count; i++) {
                 kiln_presence *presence = &self.later->presences.items[i];
+                if (stages->target == KILN_TARGET_GLES && presence->use->flags & KILN_PRESENT &&
+                    presence->use->kind >= KILN_VARIABLE_UNIFORM_BUFFER)
+                    check_namesakes(&self, presence);
                 if (!(presence->use->flags & KILN_USED))
                     continue;
                 if (presence->use->kind == KILN_VARIABLE_INPUT && earlier + 1 == later)

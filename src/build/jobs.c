@@ -13,9 +13,9 @@ typedef struct runner {
 static void find_key(void *user, size_t index, uint32_t worker) {
     const runner *self = user;
     kiln_unit *unit = &self->plan->units.items[index];
-    const kiln_request request = kiln_unit_request(self->plan, unit, &self->texts[worker]);
-    unit->key = kiln_request_key(self->plan->builder, &request);
-    unit->size = (uint32_t)request.size;
+    const kiln_task task = kiln_unit_task(self->plan, unit, &self->texts[worker]);
+    unit->key = kiln_task_key(self->plan->builder, &task);
+    unit->size = (uint32_t)task.size;
 }
 
 static void group_units(kiln_plan *plan) {
@@ -81,10 +81,10 @@ static void keep(kiln_plan *plan, kiln_job *job, const kiln_buffer *stored) {
     kiln_artifact_free(&artifact);
 }
 
-static bool obtain(kiln_plan *plan, const kiln_request *request, kiln_digest key, bool wanted,
+static bool obtain(kiln_plan *plan, const kiln_task *task, kiln_digest key, bool wanted,
                    kiln_buffer *stored) {
     kiln_error error;
-    const kiln_outcome outcome = kiln_builder_obtain(plan->builder, request, key, stored, &error);
+    const kiln_provenance outcome = kiln_builder_obtain(plan->builder, task, key, stored, &error);
     plan->compiled += outcome == KILN_COMPILED;
     plan->cache_hits += outcome == KILN_FOUND && wanted;
     if (outcome == KILN_NO_COMPILER)
@@ -93,17 +93,16 @@ static bool obtain(kiln_plan *plan, const kiln_request *request, kiln_digest key
 }
 
 /* Learns what a text declares for less than it takes to compile it. */
-static bool obtain_declarations(kiln_plan *plan, kiln_request request, kiln_digest key,
+static bool obtain_declarations(kiln_plan *plan, kiln_task task, kiln_digest key,
                                 kiln_buffer *stored) {
     if (kiln_cache_get(&plan->builder->cache, key, stored))
         return true;
     kiln_buffer outline = {0};
-    bool good = kiln_glsl_outline(request.text, &outline);
-    request.text = outline.items;
-    request.size = outline.count;
-    request.optimize = false;
-    good = good &&
-           obtain(plan, &request, kiln_request_key(plan->builder, &request), false, stored) &&
+    bool good = kiln_glsl_outline(task.text, &outline);
+    task.text = outline.items;
+    task.size = outline.count;
+    task.optimize = false;
+    good = good && obtain(plan, &task, kiln_task_key(plan->builder, &task), false, stored) &&
            !kiln_artifact_failed(stored);
     free(outline.items);
     return good;
@@ -123,9 +122,9 @@ static void run_job(void *user, size_t index, uint32_t worker) {
     kiln_job *job = &plan->jobs.items[(uint32_t)self->order[index]];
     const kiln_unit *unit = &plan->units.items[job->unit];
     kiln_buffer *stored = &self->stored[worker];
-    const kiln_request request = kiln_unit_request(plan, unit, &self->texts[worker]);
-    if ((!unit->wanted && obtain_declarations(plan, request, unit->key, stored)) ||
-        obtain(plan, &request, unit->key, unit->wanted, stored))
+    const kiln_task task = kiln_unit_task(plan, unit, &self->texts[worker]);
+    if ((!unit->wanted && obtain_declarations(plan, task, unit->key, stored)) ||
+        obtain(plan, &task, unit->key, unit->wanted, stored))
         keep(plan, job, stored);
     const size_t done = ++self->done;
     if (worker == 0 && done < plan->jobs.count)
@@ -201,6 +200,6 @@ static void collect_stage(const kiln_plan *plan, kiln_shader_plan *shader, kiln_
 }
 
 void kiln_jobs_collect(const kiln_plan *plan, kiln_shader_plan *shader) {
-    for (uint32_t i = 0; i < shader->recipe->stage_count; i++)
+    for (uint32_t i = 0; i < shader->stage_count; i++)
         collect_stage(plan, shader, &shader->stages[i]);
 }

@@ -22,7 +22,7 @@ static void free_stage(kiln_stage_plan *stage) {
 void kiln_plan_free(kiln_plan *plan) {
     for (size_t i = 0; i < plan->shaders.count; i++) {
         kiln_shader_plan *shader = &plan->shaders.items[i];
-        for (uint32_t s = 0; s < shader->recipe->stage_count; s++)
+        for (uint32_t s = 0; s < shader->stage_count; s++)
             free_stage(&shader->stages[s]);
         kiln_problems_free(&shader->problems);
     }
@@ -47,8 +47,7 @@ void kiln_plan_stop(kiln_plan *plan, const kiln_error *why) {
 
 void kiln_plan_add(kiln_plan *plan, kiln_recipe *recipe, kiln_node wanted) {
     kiln_error error;
-    if (!kiln_builder_prepare(plan->builder, recipe->target, &error))
-        kiln_plan_stop(plan, &error);
+
     if (recipe->space.key_bits > KILN_VARIANT_BITS) {
         kiln_error_set(&error, KILN_ERROR_MANIFEST,
                        "%s:%u: the features of '%s' take %u bits, and a pack allows %d",
@@ -56,13 +55,22 @@ void kiln_plan_add(kiln_plan *plan, kiln_recipe *recipe, kiln_node wanted) {
                        recipe->space.key_bits, KILN_VARIANT_BITS);
         kiln_plan_stop(plan, &error);
     }
-    kiln_stage_plan *stages = kiln_arena_new(&plan->arena, recipe->stage_count, sizeof *stages);
-    KILN_PUSH(plan->shaders,
-              (kiln_shader_plan){.recipe = recipe,
-                                 .wanted = wanted,
-                                 .stages = stages,
-                                 .problems = {.recipe = recipe,
-                                              .one_variant = wanted != recipe->space.reachable}});
+    kiln_shader_plan shader = {
+        .recipe = recipe,
+        .wanted = wanted,
+        .stages = kiln_arena_new(&plan->arena, (size_t)recipe->stage_count * KILN_TARGET_COUNT,
+                                 sizeof(kiln_stage_plan)),
+        .problems = {.recipe = recipe, .one_variant = wanted != recipe->space.reachable}};
+    for (kiln_target target = 0; target < KILN_TARGET_COUNT; target++) {
+        if (!(recipe->shader.targets >> target & 1))
+            continue;
+        if (!kiln_builder_prepare(plan->builder, target, &error))
+            kiln_plan_stop(plan, &error);
+        for (uint32_t i = 0; i < recipe->stage_count; i++)
+            shader.stages[shader.stage_count++] =
+                (kiln_stage_plan){.source = &recipe->stages[i], .target = target};
+    }
+    KILN_PUSH(plan->shaders, shader);
 }
 
 static void warn_of_unread(const kiln_plan *plan, kiln_shader_plan *shader, const bool *read) {
@@ -92,9 +100,10 @@ static void expand_shader(void *user, size_t index, uint32_t worker) {
                              .builtin = kiln_builder_builtin,
                              .user = plan->builder};
     /* An automatic slot depends on what every variant declares. */
-    const bool automatic = kiln_request_for(recipe, 0, "").auto_bind;
-    for (uint32_t i = 0; i < recipe->stage_count; i++) {
-        desc.stage = shader->stages[i].source = &recipe->stages[i];
+    for (uint32_t i = 0; i < shader->stage_count; i++) {
+        desc.stage = shader->stages[i].source;
+        desc.target = shader->stages[i].target;
+        const bool automatic = kiln_task_for(recipe, desc.target, desc.stage).auto_bind;
         const kiln_node failed = kiln_expand(
             &desc, automatic ? recipe->space.reachable : shader->wanted, &shader->stages[i].texts);
         shader->failed = kiln_node_or(&recipe->space.diagram, shader->failed, failed);
@@ -131,19 +140,18 @@ static void add_units(kiln_plan *plan, uint32_t shader_index, uint32_t stage_ind
 void kiln_plan_expand(kiln_plan *plan) {
     kiln_parallel(plan->builder->threads, plan->shaders.count, 2, expand_shader, plan);
     for (uint32_t shader = 0; shader < plan->shaders.count; shader++)
-        for (uint32_t stage = 0; stage < plan->shaders.items[shader].recipe->stage_count; stage++)
+        for (uint32_t stage = 0; stage < plan->shaders.items[shader].stage_count; stage++)
             add_units(plan, shader, stage);
 }
 
-kiln_request kiln_unit_request(const kiln_plan *plan, const kiln_unit *unit, kiln_buffer *text) {
+kiln_task kiln_unit_task(const kiln_plan *plan, const kiln_unit *unit, kiln_buffer *text) {
     const kiln_shader_plan *shader = &plan->shaders.items[unit->shader];
     const kiln_stage_plan *stage = &shader->stages[unit->stage];
-    kiln_request request =
-        kiln_request_for(shader->recipe, stage->source->stage, stage->source->entry);
+    kiln_task task = kiln_task_for(shader->recipe, stage->target, stage->source);
     kiln_texts_write(&stage->texts, unit->text, text);
-    request.text = text->items;
-    request.size = text->count;
-    return request;
+    task.text = text->items;
+    task.size = text->count;
+    return task;
 }
 
 kiln_node kiln_stage_variants(kiln_shader_plan *shader, const kiln_stage_plan *stage,

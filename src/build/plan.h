@@ -48,6 +48,7 @@ typedef struct kiln_presence {
 
 typedef struct kiln_stage_plan {
     const kiln_stage_source *source;
+    kiln_target target;
     kiln_texts texts;
     uint32_t first_unit;
     kiln_node compiled; /* the variants whose text compiled */
@@ -58,7 +59,8 @@ typedef struct kiln_stage_plan {
 typedef struct kiln_shader_plan {
     kiln_recipe *recipe;
     kiln_node wanted, failed;
-    kiln_stage_plan *stages;
+    kiln_stage_plan *stages; /* the recipe's, once for each target */
+    uint32_t stage_count;
     kiln_problems problems;
 } kiln_shader_plan;
 
@@ -92,8 +94,8 @@ void kiln_plan_expand(kiln_plan *plan);
 /* From any thread. The first reason stands. */
 void kiln_plan_stop(kiln_plan *plan, const kiln_error *why);
 
-/* Writes a unit's text to `text`, which the request then points into. */
-kiln_request kiln_unit_request(const kiln_plan *plan, const kiln_unit *unit, kiln_buffer *text);
+/* Writes a unit's text to `text`, which the task then points into. */
+kiln_task kiln_unit_task(const kiln_plan *plan, const kiln_unit *unit, kiln_buffer *text);
 
 /* The variants that have one of these texts. */
 kiln_node kiln_stage_variants(kiln_shader_plan *shader, const kiln_stage_plan *stage,
@@ -111,8 +113,8 @@ void kiln_jobs_collect(const kiln_plan *plan, kiln_shader_plan *shader);
 
 /* ---- slots.c ---- */
 
-/* Fills in the stages' presences. */
-void kiln_slots_assign(const kiln_plan *plan, kiln_shader_plan *shader);
+/* Fills in the presences of `stages`, which are those of one target. */
+void kiln_slots_assign(const kiln_plan *plan, kiln_shader_plan *shader, kiln_stage_plan *stages);
 
 kiln_node kiln_presence_variants(kiln_shader_plan *shader, const kiln_stage_plan *stage,
                                  kiln_presence *presence);
@@ -124,7 +126,7 @@ static inline kiln_presence *kiln_presence_of(const kiln_stage_plan *stage, cons
 
 /* ---- fit.c ---- */
 
-void kiln_fit_check(kiln_shader_plan *shader);
+void kiln_fit_check(kiln_shader_plan *shader, kiln_stage_plan *stages);
 
 /* ---- write/writer.c ---- */
 

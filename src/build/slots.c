@@ -19,6 +19,7 @@ typedef struct claim {
 typedef struct assigner {
     const kiln_plan *plan;
     kiln_shader_plan *shader;
+    kiln_stage_plan *stages;
     KILN_LIST(claim) claims;
     kiln_map index;
 } assigner;
@@ -53,7 +54,7 @@ static bool is_resource(const kiln_use *use) {
 /* KILN_NONE for a use that has no slot to claim. */
 static uint32_t add_claim(assigner *self, uint32_t stage_index, kiln_presence *presence) {
     const kiln_use *use = presence->use;
-    kiln_stage_plan *stage = &self->shader->stages[stage_index];
+    kiln_stage_plan *stage = &self->stages[stage_index];
     if (!is_resource(use) && use->kind > KILN_VARIABLE_OUTPUT)
         return KILN_NONE;
     const bool automatic = use->flags & KILN_AUTOMATIC;
@@ -80,7 +81,7 @@ static uint32_t add_claim(assigner *self, uint32_t stage_index, kiln_presence *p
 
 /* Raises ranks so that they rise along each text's declarations. Says whether any changed. */
 static bool raise_ranks(assigner *self, uint32_t stage_index, const uint32_t *claim_of) {
-    const kiln_stage_plan *stage = &self->shader->stages[stage_index];
+    const kiln_stage_plan *stage = &self->stages[stage_index];
     bool changed = false;
     for (uint32_t text = 0; text < stage->texts.count; text++) {
         const kiln_job *job = kiln_stage_job(self->plan, stage, text);
@@ -142,7 +143,7 @@ static void assign(assigner *self) {
     const uint32_t stage_count = self->shader->recipe->stage_count;
     uint32_t *claim_of[KILN_STAGE_COUNT];
     for (uint32_t s = 0; s < stage_count; s++) {
-        kiln_stage_plan *stage = &self->shader->stages[s];
+        kiln_stage_plan *stage = &self->stages[s];
         claim_of[s] = kiln_arena_new(&arena, stage->presences.count, sizeof **claim_of);
         for (size_t i = 0; i < stage->presences.count; i++)
             claim_of[s][i] = add_claim(self, s, &stage->presences.items[i]);
@@ -157,19 +158,18 @@ static void assign(assigner *self) {
         if (order[i]->automatic)
             order[i]->slot = choose_slot(self, order[i]);
     for (uint32_t s = 0; s < stage_count; s++)
-        for (size_t i = 0; i < self->shader->stages[s].presences.count; i++)
+        for (size_t i = 0; i < self->stages[s].presences.count; i++)
             if (claim_of[s][i] < self->claims.count)
-                self->shader->stages[s].presences.items[i].slot =
-                    self->claims.items[claim_of[s][i]].slot;
+                self->stages[s].presences.items[i].slot = self->claims.items[claim_of[s][i]].slot;
     kiln_arena_free(&arena);
 }
 
-void kiln_slots_assign(const kiln_plan *plan, kiln_shader_plan *shader) {
+void kiln_slots_assign(const kiln_plan *plan, kiln_shader_plan *shader, kiln_stage_plan *stages) {
     for (uint32_t s = 0; s < shader->recipe->stage_count; s++)
-        list_presences(plan, &shader->stages[s]);
-    if (!kiln_request_for(shader->recipe, 0, "").auto_bind)
+        list_presences(plan, &stages[s]);
+    if (!kiln_task_for(shader->recipe, stages->target, stages->source).auto_bind)
         return;
-    assigner self = {.plan = plan, .shader = shader};
+    assigner self = {.plan = plan, .shader = shader, .stages = stages};
     assign(&self);
     free(self.claims.items);
     kiln_map_free(&self.index);

@@ -8,7 +8,7 @@ static const struct {
     {"-o", "--output", "FILE", "the file to write"},
     {NULL, "--shader", "NAME", "a shader of the manifest"},
     {NULL, "--stage", "STAGE", "vertex, fragment, compute, ..."},
-    {NULL, "--target", "TARGET", "vulkan or webgpu; by default the shader's own"},
+    {NULL, "--target", "TARGET", "vulkan, gles or webgpu; by default the shader's first"},
     {"-D", "--define", "NAME[=VALUE]", "turn a switch on, or choose a value; may be repeated"},
     {"-j", "--jobs", "N", "threads; by default one for each core"},
     {NULL, "--cache", "DIR", "by default $SHADERKILN_CACHE, else ~/.cache/shaderkiln"},

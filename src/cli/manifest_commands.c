@@ -64,7 +64,7 @@ bool run_expand(call *self) {
         manifest &&
         read_stage_and_target(self, kiln_manifest_shader(manifest, first), &stage, &target) &&
         kiln_manifest_expand(manifest, self->options[OPTION_SHADER], self->options[OPTION_DEFINE],
-                             stage, &text, &self->error) &&
+                             stage, target, &text, &self->error) &&
         write_output(self, text.data, text.size);
     kiln_bytes_free(&text);
     kiln_manifest_close(manifest);

@@ -1,5 +1,5 @@
 # The command line, tested as users call it, beside the compilers' own tools.
-find_package(Python3 3.9 REQUIRED COMPONENTS Interpreter)
+find_package(Python3 3.10 REQUIRED COMPONENTS Interpreter)
 set(environment SHADERKILN=$<TARGET_FILE:shaderkiln-cli>)
 if(KILN_GLSLANG_DIR)
   list(APPEND environment "PATH=${KILN_GLSLANG_DIR}/bin:$ENV{PATH}")

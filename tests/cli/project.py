@@ -63,8 +63,10 @@ class Project(unittest.TestCase):
         self.assertIn(old, text)
         self.write(name, text.replace(old, new))
 
-    def example(self, language):
+    def example(self, language, targets="[vulkan]"):
         shutil.copytree(ROOT / "examples/shaders" / language, self.folder, dirs_exist_ok=True)
+        if language == "glsl":
+            self.edit("shaders.yaml", "[vulkan, gles]", targets)
 
     def shader(self, features=(), rules=(), settings=None, extension=None, **stages):
         """Write a manifest with the one shader `s`, and its stages."""
@@ -109,9 +111,9 @@ class Project(unittest.TestCase):
                            *defines(variant), **options)
         return result.stderr if result.returncode else result.stdout.decode()
 
-    def extract(self, variant="", stage="fragment", shader="s", **options):
-        result = self.kiln("extract", "out.pack", "--shader", shader, "--stage", stage,
-                           *defines(variant), "-o", "-", **options)
+    def extract(self, variant="", stage="fragment", shader="s", target=None, **options):
+        result = self.kiln("extract", "out.pack", "--shader", shader, "--stage", stage, "-o", "-",
+                           *defines(variant), *(["--target", target] if target else []), **options)
         return result.stderr if result.returncode else result.stdout
 
     def reflect(self, variant="", shader="s"):

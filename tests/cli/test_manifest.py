@@ -141,7 +141,7 @@ class Mistakes(Project):
                      "character that cannot start any token; indent with spaces")
         self.rejects(HEAD.encode() + b"# caf\xe9\n", "4: error: ")
         self.rejects("shaders:\n  s:\n    targets: [webgpu]\n    stages: {fragment: s.frag}\n",
-                     "2:3: error: 's' is GLSL, which builds for vulkan only")
+                     "2:3: error: 's' is GLSL, which builds for vulkan and gles only")
 
     def test_limits(self):
         self.rejects("[" * 100000, "1:33: error: nested more than 32 deep")

@@ -1,4 +1,5 @@
 # One material with six switches: 64 combinations, 32 of them reachable.
+targets: [vulkan, gles]
 shaders:
   lit:
     stages:

@@ -8,15 +8,15 @@
 #include <shaderkiln/build.h>
 
 /* Everything that a result depends on, the compiler aside. */
-typedef struct kiln_request {
+typedef struct kiln_task {
     kiln_target target;
     kiln_stage stage;
     const char *entry; /* "" for the language's default */
     bool optimize, auto_bind;
-    uint32_t vulkan_minor;
+    uint32_t vulkan_minor, gles_minor;
     const char *text; /* ends with a zero byte */
     size_t size;
-} kiln_request;
+} kiln_task;
 
 typedef struct kiln_message {
     kiln_severity severity;
@@ -32,11 +32,12 @@ enum {
 
 typedef struct kiln_declared {
     kiln_variable variable;
-    const char *signature; /* of an input or output: for each location, its type and a ';' */
+    const char *signature; /* what the other stages must agree on; of an input or output, for each
+ location its type and a ';' */
     uint32_t flags;
-    uint32_t slot_word; /* where the module holds an automatic slot */
-    uint32_t id;        /* in the SPIR-V; not stored */
-    size_t position;    /* of the declaration in the text; not stored */
+    uint32_t slot_word;   /* where the module holds an automatic slot */
+    uint32_t id, type_id; /* in the SPIR-V, the type without arrays; not stored */
+    size_t position;      /* of the declaration in the text; not stored */
 } kiln_declared;
 
 /* What each word of a SPIR-V module is. */

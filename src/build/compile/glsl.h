@@ -1,13 +1,13 @@
-/* GLSL to SPIR-V. Safe from several threads. */
+/* GLSL to SPIR-V, and on to GLSL ES. Safe from several threads. */
 #ifndef KILN_BUILD_GLSL_H
 #define KILN_BUILD_GLSL_H
 
 #include "build/compile/artifact.h"
 
-void kiln_glsl_compile(const kiln_request *request, kiln_artifact *artifact);
+void kiln_glsl_compile(const kiln_task *task, kiln_artifact *artifact);
 
-/* Whether the compiler defines a macro after the request's text, which is a #version line. */
-bool kiln_glsl_builtin(const kiln_request *request, const char *name, uint32_t *value);
+/* Whether the compiler defines a macro after the task's text, which is a #version line. */
+bool kiln_glsl_builtin(const kiln_task *task, const char *name, uint32_t *value);
 
 /* ---- glsl_log.c ---- */
 
@@ -38,6 +38,14 @@ void kiln_spirv_add_locations(kiln_artifact *artifact);
 /* Checks the final module, and fills in its roles and what became of each variable. With
  * `renumber`, ids are numbered in order of appearance, so that equal code is equal bytes. */
 void kiln_spirv_finish(uint32_t vulkan_minor, bool renumber, kiln_artifact *artifact);
+
+/* ---- gles.c ---- */
+
+/* Replaces a finished module that still has its names and ids by GLSL ES. */
+void kiln_gles_translate(const kiln_task *task, kiln_artifact *artifact);
+
+/* Writes the variables' slots into a copy of such a text, where it waits for automatic ones. */
+void kiln_gles_fill_slots(const kiln_artifact *artifact, kiln_buffer *text);
 
 #define KILN_SPIRV_HEADER_WORDS 5
 

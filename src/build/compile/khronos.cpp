@@ -25,30 +25,30 @@ constexpr EShLanguage languages[KILN_STAGE_COUNT] = {
 
 // glslang keeps its tables of built-in functions until the process ends, since they take as long to
 // make as a dozen shaders take to compile.
-EShLanguage start(const kiln_request &request) {
+EShLanguage start(kiln_stage stage) {
     static const bool started = glslang::InitializeProcess();
     (void)started;
-    return languages[request.stage];
+    return languages[stage];
 }
 
-// Keeps a pointer into `request`.
-void configure(glslang::TShader &shader, const kiln_request &request) {
+// Keeps a pointer into `task`.
+void configure(glslang::TShader &shader, const kiln_task &task) {
     static const glslang::EShTargetClientVersion clients[] = {
         glslang::EShTargetVulkan_1_0, glslang::EShTargetVulkan_1_1, glslang::EShTargetVulkan_1_2,
         glslang::EShTargetVulkan_1_3};
     static const glslang::EShTargetLanguageVersion targets[] = {
         glslang::EShTargetSpv_1_0, glslang::EShTargetSpv_1_3, glslang::EShTargetSpv_1_5,
         glslang::EShTargetSpv_1_6};
-    shader.setStrings(&request.text, 1);
+    shader.setStrings(&task.text, 1);
     shader.setEnvInput(glslang::EShSourceGlsl, shader.getStage(), glslang::EShClientVulkan, 100);
-    shader.setEnvClient(glslang::EShClientVulkan, clients[request.vulkan_minor]);
-    shader.setEnvTarget(glslang::EShTargetSpv, targets[request.vulkan_minor]);
-    if (*request.entry && strcmp(request.entry, "main") != 0) {
-        shader.setEntryPoint(request.entry);
+    shader.setEnvClient(glslang::EShClientVulkan, clients[task.vulkan_minor]);
+    shader.setEnvTarget(glslang::EShTargetSpv, targets[task.vulkan_minor]);
+    if (*task.entry && strcmp(task.entry, "main") != 0) {
+        shader.setEntryPoint(task.entry);
         shader.setSourceEntryPoint("main");
     }
     // This only lets declarations go without a slot. Slots are chosen later, across all variants.
-    if (request.auto_bind) {
+    if (task.auto_bind) {
         shader.setEnvInputVulkanRulesRelaxed();
         shader.setAutoMapBindings(true);
         shader.setAutoMapLocations(true);
@@ -61,11 +61,13 @@ void replace(kiln_buffer *out, const void *data, size_t size) {
 }
 
 // The passes of `spirv-opt -O`, but with dead code removed twice where that does it nine times.
-void add_passes(spvtools::Optimizer &optimizer, bool auto_bind) {
+void add_passes(spvtools::Optimizer &optimizer, const kiln_task &task) {
     using namespace spvtools;
     constexpr uint32_t largest_split = 100; // members of an array or struct
+    const bool vulkan = task.target == KILN_TARGET_VULKAN;
+    if (vulkan)
+        optimizer.RegisterPass(CreateStripDebugInfoPass());
     Optimizer::PassToken passes[] = {
-        CreateStripDebugInfoPass(),
         // One function, with its variables turned into values.
         CreateWrapOpKillPass(), CreateDeadBranchElimPass(), CreateMergeReturnPass(),
         CreateInlineExhaustivePass(), CreateEliminateDeadFunctionsPass(),
@@ -84,7 +86,7 @@ void add_passes(spvtools::Optimizer &optimizer, bool auto_bind) {
         optimizer.RegisterPass(std::move(pass));
     // Loose uniforms that are never read would otherwise stay, as members of their block. The
     // members that are left keep their offsets.
-    if (auto_bind)
+    if (vulkan && task.auto_bind)
         optimizer.RegisterPass(CreateEliminateDeadMembersPass());
     optimizer.RegisterPass(CreateAggressiveDCEPass()).RegisterPass(CreateBlockMergePass());
 }
@@ -106,9 +108,9 @@ int kiln_vulkan_environment(uint32_t minor) {
     return environments[minor];
 }
 
-bool kiln_glslang_preprocess(const kiln_request *request, kiln_buffer *out, kiln_buffer *log) {
-    glslang::TShader shader(start(*request));
-    configure(shader, *request);
+bool kiln_glslang_preprocess(const kiln_task *task, kiln_buffer *out, kiln_buffer *log) {
+    glslang::TShader shader(start(task->stage));
+    configure(shader, *task);
     glslang::TShader::ForbidIncluder includer;
     std::string text;
     const bool good = shader.preprocess(GetDefaultResources(), default_version, ENoProfile, false,
@@ -118,9 +120,9 @@ bool kiln_glslang_preprocess(const kiln_request *request, kiln_buffer *out, kiln
     return good;
 }
 
-bool kiln_glslang_compile(const kiln_request *request, kiln_buffer *out, kiln_buffer *log) {
-    glslang::TShader shader(start(*request));
-    configure(shader, *request);
+bool kiln_glslang_compile(const kiln_task *task, kiln_buffer *out, kiln_buffer *log) {
+    glslang::TShader shader(start(task->stage));
+    configure(shader, *task);
     bool good = shader.parse(GetDefaultResources(), default_version, false, rules);
     kiln_put_text(log, shader.getInfoLog());
     if (!good)
@@ -146,15 +148,23 @@ bool kiln_glslang_compile(const kiln_request *request, kiln_buffer *out, kiln_bu
     return good;
 }
 
-bool kiln_spirv_optimize(const kiln_request *request, kiln_buffer *module, kiln_buffer *log) {
+bool kiln_glslang_check_es(kiln_stage stage, const char *text, kiln_buffer *log) {
+    glslang::TShader shader(start(stage));
+    shader.setStrings(&text, 1);
+    const bool good = shader.parse(GetDefaultResources(), default_version, false, EShMsgDefault);
+    kiln_put_text(log, shader.getInfoLog());
+    return good;
+}
+
+bool kiln_spirv_optimize(const kiln_task *task, kiln_buffer *module, kiln_buffer *log) {
     spvtools::Optimizer optimizer(
-        static_cast<spv_target_env>(kiln_vulkan_environment(request->vulkan_minor)));
+        static_cast<spv_target_env>(kiln_vulkan_environment(task->vulkan_minor)));
     optimizer.SetMessageConsumer(
         [log](spv_message_level_t level, const char *, const spv_position_t &, const char *text) {
             if (level <= SPV_MSG_ERROR)
                 kiln_print(log, "ERROR: %s\n", text);
         });
-    add_passes(optimizer, request->auto_bind);
+    add_passes(optimizer, *task);
     spvtools::OptimizerOptions options;
     options.set_run_validator(false);
     std::vector<uint32_t> words;

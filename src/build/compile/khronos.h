@@ -10,9 +10,10 @@ const char *kiln_khronos_versions(void);
 int kiln_vulkan_environment(uint32_t minor);
 
 /* These replace `out` with their result, and append what the tool said to `log`. */
-bool kiln_glslang_preprocess(const kiln_request *request, kiln_buffer *out, kiln_buffer *log);
-bool kiln_glslang_compile(const kiln_request *request, kiln_buffer *out, kiln_buffer *log);
-/* Keeps the ids of what it does not remove. */
-bool kiln_spirv_optimize(const kiln_request *request, kiln_buffer *module, kiln_buffer *log);
+bool kiln_glslang_preprocess(const kiln_task *task, kiln_buffer *out, kiln_buffer *log);
+bool kiln_glslang_compile(const kiln_task *task, kiln_buffer *out, kiln_buffer *log);
+bool kiln_glslang_check_es(kiln_stage stage, const char *text, kiln_buffer *log);
+/* Keeps the ids of what it does not remove, and for GLSL ES its names. */
+bool kiln_spirv_optimize(const kiln_task *task, kiln_buffer *module, kiln_buffer *log);
 
 #endif

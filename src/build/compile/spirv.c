@@ -28,9 +28,10 @@ void kiln_spirv_add_locations(kiln_artifact *artifact) {
     kiln_buffer module = {0};
     kiln_put(&module, words, at * 4);
     for (size_t i = 0; i < artifact->variables.count; i++) {
-        const kiln_declared *declared = &artifact->variables.items[i];
+        kiln_declared *declared = &artifact->variables.items[i];
         if (!is_location(declared) || !(declared->flags & KILN_AUTOMATIC))
             continue;
+        declared->variable.slot = next;
         const uint32_t decoration[] = {4u << 16 | SpvOpDecorate, declared->id,
                                        SpvDecorationLocation, next};
         kiln_put(&module, decoration, sizeof decoration);

@@ -277,6 +277,7 @@ static void reflect_resource(module *self, uint32_t storage, const uint32_t *typ
                              kiln_declared *declared) {
     kiln_variable *variable = &declared->variable;
     const uint32_t *element = without_arrays(self, type);
+    declared->type_id = element[1];
     variable->type = type_name(self, element);
     variable->count = element_count(self, type);
     variable->set = get(self, declared->id, WHOLE, SpvDecorationDescriptorSet, 0);

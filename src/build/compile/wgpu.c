@@ -16,9 +16,10 @@ enum {
     X(CreateInstance)                                                                              \
     X(InstanceRequestAdapter)                                                                      \
     X(InstanceRelease)                                                                             \
-    X(AdapterGetFeatures) X(AdapterGetLimits) X(AdapterRequestDevice) X(AdapterRelease)            \
-        X(SupportedFeaturesFreeMembers) X(DevicePushErrorScope) X(DevicePopErrorScope)             \
-            X(DeviceCreateShaderModule) X(DeviceRelease) X(ShaderModuleRelease)
+    X(AdapterGetFeatures)                                                                          \
+    X(AdapterGetLimits) X(AdapterRequestDevice) X(AdapterRelease) X(SupportedFeaturesFreeMembers)  \
+        X(DevicePushErrorScope) X(DevicePopErrorScope) X(DeviceCreateShaderModule)                 \
+            X(DeviceRelease) X(ShaderModuleRelease)
 
 struct kiln_wgpu {
     uv_mutex_t lock;
@@ -157,13 +158,13 @@ static WGPUDevice borrow_device(kiln_wgpu *wgpu, kiln_error *error) {
     return device;
 }
 
-bool kiln_wgpu_validate(kiln_wgpu *wgpu, const kiln_request *request, kiln_buffer *log,
+bool kiln_wgpu_validate(kiln_wgpu *wgpu, const kiln_task *task, kiln_buffer *log,
                         kiln_error *error) {
     WGPUDevice device = borrow_device(wgpu, error);
     if (!device)
         return false;
     const WGPUShaderSourceWGSL source = {.chain.sType = WGPUSType_ShaderSourceWGSL,
-                                         .code = {request->text, request->size}};
+                                         .code = {task->text, task->size}};
     bool valid = false;
     wgpu->DevicePushErrorScope(device, WGPUErrorFilter_Validation);
     WGPUShaderModule module = wgpu->DeviceCreateShaderModule(

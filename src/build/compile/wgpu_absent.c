@@ -13,9 +13,9 @@ void kiln_wgpu_destroy(kiln_wgpu *wgpu) {
     (void)wgpu;
 }
 
-bool kiln_wgpu_validate(kiln_wgpu *wgpu, const kiln_request *request, kiln_buffer *log,
+bool kiln_wgpu_validate(kiln_wgpu *wgpu, const kiln_task *task, kiln_buffer *log,
                         kiln_error *error) {
-    (void)wgpu, (void)request, (void)log;
+    (void)wgpu, (void)task, (void)log;
     kiln_wgpu_missing("this shaderkiln was built without wgpu-native", error);
     return false;
 }

@@ -53,16 +53,16 @@ static void read_log(const char *log, kiln_artifact *artifact) {
     free(text.items);
 }
 
-bool kiln_wgsl_compile(kiln_wgpu *wgpu, const kiln_request *request, kiln_artifact *artifact,
+bool kiln_wgsl_compile(kiln_wgpu *wgpu, const kiln_task *task, kiln_artifact *artifact,
                        kiln_error *error) {
     kiln_buffer log = {0};
-    const bool checked = kiln_wgpu_validate(wgpu, request, &log, error);
+    const bool checked = kiln_wgpu_validate(wgpu, task, &log, error);
     if (log.count) {
         read_log(kiln_text(&log), artifact);
         artifact->gave_up = true;
     } else if (checked) {
-        kiln_wgsl_reflect(request, artifact);
-        kiln_put(&artifact->code, request->text, request->size);
+        kiln_wgsl_reflect(task, artifact);
+        kiln_put(&artifact->code, task->text, task->size);
     }
     free(log.items);
     return checked;

@@ -17,7 +17,7 @@ kiln_wgpu *kiln_wgpu_create(void);
 void kiln_wgpu_destroy(kiln_wgpu *wgpu);
 
 /* Appends to `log` what is wrong with the text, if anything. False if it could not be checked. */
-bool kiln_wgpu_validate(kiln_wgpu *wgpu, const kiln_request *request, kiln_buffer *log,
+bool kiln_wgpu_validate(kiln_wgpu *wgpu, const kiln_task *task, kiln_buffer *log,
                         kiln_error *error);
 
 /* ---- wgsl.c ---- */
@@ -25,12 +25,12 @@ bool kiln_wgpu_validate(kiln_wgpu *wgpu, const kiln_request *request, kiln_buffe
 /* Sets the error for a library that is not to be had, which says where to get it. */
 void kiln_wgpu_missing(const char *why, kiln_error *error);
 
-bool kiln_wgsl_compile(kiln_wgpu *wgpu, const kiln_request *request, kiln_artifact *artifact,
+bool kiln_wgsl_compile(kiln_wgpu *wgpu, const kiln_task *task, kiln_artifact *artifact,
                        kiln_error *error);
 
 /* ---- wgsl_reflect.c ---- */
 
 /* Finds the entry point in valid WGSL, and lists what it can reach. */
-void kiln_wgsl_reflect(const kiln_request *request, kiln_artifact *artifact);
+void kiln_wgsl_reflect(const kiln_task *task, kiln_artifact *artifact);
 
 #endif

@@ -276,8 +276,8 @@ static void reach(reflector *self, kiln_wgsl_item *item) {
 }
 
 /* Unless it is named, the entry point is the stage's only one, or else the one called main. */
-static kiln_wgsl_item *find_entry(reflector *self, const kiln_request *request) {
-    const char *stage = kiln_stage_name(request->stage);
+static kiln_wgsl_item *find_entry(reflector *self, const kiln_task *task) {
+    const char *stage = kiln_stage_name(task->stage);
     kiln_wgsl_item *named = NULL, *any = NULL;
     size_t count = 0;
     for (size_t i = 0; i < self->module.items.count; i++) {
@@ -286,17 +286,16 @@ static kiln_wgsl_item *find_entry(reflector *self, const kiln_request *request) 
             continue;
         any = item;
         count++;
-        named =
-            kiln_is(item->name->symbol, *request->entry ? request->entry : "main") ? item : named;
+        named = kiln_is(item->name->symbol, *task->entry ? task->entry : "main") ? item : named;
     }
-    if (named || (count == 1 && !*request->entry))
+    if (named || (count == 1 && !*task->entry))
         return named ? named : any;
-    if (count && !*request->entry)
+    if (count && !*task->entry)
         kiln_artifact_say(self->artifact, KILN_SEVERITY_ERROR, any->name->line,
                           "there are %zu @%s functions; choose one with 'entry'", count, stage);
     else
         kiln_artifact_say(self->artifact, KILN_SEVERITY_ERROR, 0, "there is no @%s function%s%s",
-                          stage, *request->entry ? " called " : "", request->entry);
+                          stage, *task->entry ? " called " : "", task->entry);
     return NULL;
 }
 
@@ -321,12 +320,12 @@ static void reflect_entry(reflector *self, kiln_wgsl_item *entry) {
     }
 }
 
-void kiln_wgsl_reflect(const kiln_request *request, kiln_artifact *artifact) {
+void kiln_wgsl_reflect(const kiln_task *task, kiln_artifact *artifact) {
     reflector self = {.artifact = artifact, .arena = &artifact->arena};
-    kiln_wgsl_parse(&self.module, request->text, request->size);
+    kiln_wgsl_parse(&self.module, task->text, task->size);
     kiln_diagram_init(&self.constants, NULL, 0);
     self.constants.budget = 1000000;
-    kiln_wgsl_item *entry = find_entry(&self, request);
+    kiln_wgsl_item *entry = find_entry(&self, task);
     if (entry)
         reflect_entry(&self, entry);
     if (kiln_diagram_spent(&self.constants))

@@ -177,7 +177,7 @@ static void refuse_texts(const kiln_expand_desc *desc) {
 
 kiln_node kiln_expand(const kiln_expand_desc *desc, kiln_node covered, kiln_texts *texts) {
     kiln_diagram *diagram = &desc->problems->recipe->space.diagram;
-    const bool wgsl = desc->problems->recipe->target == KILN_TARGET_WEBGPU;
+    const bool wgsl = desc->target == KILN_TARGET_WEBGPU;
     kiln_hindsight hindsight = {.dialect = wgsl ? KILN_WGSL : KILN_GLSL};
     kiln_node alive;
     *texts = (kiln_texts){0};

@@ -10,13 +10,14 @@
 typedef struct kiln_expand_desc {
     const kiln_manifest *manifest;
     const kiln_stage_source *stage;
+    kiln_target target;
     kiln_sources *sources;
     kiln_problems *problems; /* its recipe is the one expanded */
     kiln_node wanted;        /* the variants whose errors matter */
     bool *features_read;     /* by feature; set, never cleared; may be NULL */
 
     /* Asks the compiler whether it defines a macro under a #version line, which may be "". */
-    bool (*builtin)(void *user, const kiln_recipe *recipe, kiln_stage stage, const char *version,
+    bool (*builtin)(void *user, const struct kiln_expand_desc *desc, const char *version,
                     const char *name, uint32_t *value);
     void *user;
 } kiln_expand_desc;

@@ -67,8 +67,7 @@ static kiln_node ask_compiler(void *user, kiln_diagram *diagram, uint32_t versio
     kiln_buffer line = {0};
     kiln_spell(self->macros.items[version].body, self->macros.items[version].body_count, &line);
     uint32_t value;
-    const bool defined = desc->builtin(desc->user, self->recipe, desc->stage->stage,
-                                       kiln_text(&line), asked->name, &value);
+    const bool defined = desc->builtin(desc->user, desc, kiln_text(&line), asked->name, &value);
     free(line.items);
     return kiln_node_constant(
         diagram, defined ? macro_of_text(self, kiln_number_symbol(self, value)->text) : 0);

@@ -47,9 +47,8 @@ typedef struct kiln_recipe {
     uint32_t define_count;
     const char **includes; /* folders, each with its final slash */
     uint32_t include_count;
-    kiln_target target;
     bool optimize, auto_bind;
-    uint32_t vulkan_minor;
+    uint32_t vulkan_minor, gles_minor;
     kiln_space space;
 } kiln_recipe;
 

@@ -10,6 +10,7 @@ enum {
     OPTIMIZE,
     AUTO_BIND,
     VULKAN_VERSION,
+    GLES_VERSION,
     INCLUDE,
     DEFINES,
     SETTING_COUNT,
@@ -18,7 +19,8 @@ enum {
     FEATURES,
     RULES
 };
-#define SETTING_KEYS "targets", "optimize", "auto_bind", "vulkan_version", "include", "defines"
+#define SETTING_KEYS                                                                               \
+    "targets", "optimize", "auto_bind", "vulkan_version", "gles_version", "include", "defines"
 
 typedef struct reader {
     kiln_document document;
@@ -26,6 +28,7 @@ typedef struct reader {
     kiln_arena *arena;
     const char *folder;
     KILN_LIST(kiln_rule) rules;
+    uint32_t asked_targets, served_targets;
 } reader;
 
 static bool read_choice(reader *self, const yaml_node_t *node, const char *what,
@@ -82,8 +85,7 @@ static bool read_targets(reader *self, const yaml_node_t *node, uint32_t *target
             return false;
         if (!kiln_target_parse(name, &target, &error))
             return KILN_REJECT(self->manifest, item->place, "%s", error.message);
-        if (target == KILN_TARGET_GLES)
-            return KILN_REJECT(self->manifest, item->place, "this version cannot build for gles");
+
         if (*targets >> target & 1)
             return KILN_REJECT(self->manifest, item->place, "duplicate target '%s'", name);
         *targets |= 1u << target;
@@ -143,13 +145,16 @@ static bool read_defines(reader *self, const yaml_node_t *node, kiln_recipe *rec
 }
 
 static bool read_settings(reader *self, const yaml_node_t *const *fields, kiln_recipe *recipe) {
-    static const char *const versions[] = {"1.0", "1.1", "1.2", "1.3"};
+    static const char *const vulkan[] = {"1.0", "1.1", "1.2", "1.3"};
+    static const char *const gles[] = {"3.0", "3.1", "3.2"};
     return (!fields[TARGETS] || read_targets(self, fields[TARGETS], &recipe->shader.targets)) &&
            read_flag(self, fields[OPTIMIZE], "'optimize'", &recipe->optimize) &&
            read_flag(self, fields[AUTO_BIND], "'auto_bind'", &recipe->auto_bind) &&
            (!fields[VULKAN_VERSION] ||
-            read_choice(self, fields[VULKAN_VERSION], "Vulkan version", versions,
-                        KILN_COUNT_OF(versions), &recipe->vulkan_minor)) &&
+            read_choice(self, fields[VULKAN_VERSION], "Vulkan version", vulkan,
+                        KILN_COUNT_OF(vulkan), &recipe->vulkan_minor)) &&
+           (!fields[GLES_VERSION] || read_choice(self, fields[GLES_VERSION], "OpenGL ES version",
+                                                 gles, KILN_COUNT_OF(gles), &recipe->gles_minor)) &&
            read_includes(self, fields[INCLUDE], recipe) &&
            read_defines(self, fields[DEFINES], recipe);
 }
@@ -206,34 +211,38 @@ static bool has_extension(const char *path, const char *extension) {
     return dot && !*dot && !*extension;
 }
 
-/* Each language compiles for one target, so a manifest that mixes languages lists both at its top
- * and each shader takes its own. */
-static bool settle_target(reader *self, bool own_targets, kiln_recipe *recipe) {
+static bool check_stage(reader *self, const kiln_recipe *recipe, const kiln_stage_source *stage,
+                        bool wgsl) {
+    if (has_extension(stage->path, ".hlsl") || has_extension(stage->path, ".slang"))
+        return KILN_REJECT(self->manifest, stage->place, "only GLSL and WGSL can be compiled");
+    if (has_extension(stage->path, ".wgsl") != wgsl)
+        return KILN_REJECT(self->manifest, stage->place, "'%s' mixes GLSL and WGSL stages",
+                           recipe->shader.name);
+    return recipe->shader.targets == 1u << KILN_TARGET_VULKAN ||
+           stage->stage == KILN_STAGE_VERTEX || stage->stage == KILN_STAGE_FRAGMENT ||
+           stage->stage == KILN_STAGE_COMPUTE ||
+           KILN_REJECT(self->manifest, stage->place, "a %s stage can be built for vulkan only",
+                       kiln_stage_name(stage->stage));
+}
+
+/* A manifest that mixes languages lists all its targets at the top, and each shader takes those
+ * that its language builds for. */
+static bool settle_targets(reader *self, bool own_targets, kiln_recipe *recipe) {
     const bool wgsl = has_extension(recipe->stages[0].path, ".wgsl");
-    const char *language = wgsl ? "WGSL" : "GLSL";
-    for (uint32_t i = 0; i < recipe->stage_count; i++) {
-        const kiln_stage_source *stage = &recipe->stages[i];
-        if (has_extension(stage->path, ".hlsl") || has_extension(stage->path, ".slang"))
-            return KILN_REJECT(self->manifest, stage->place, "only GLSL and WGSL can be compiled");
-        if (has_extension(stage->path, ".wgsl") != wgsl)
-            return KILN_REJECT(self->manifest, stage->place, "'%s' mixes GLSL and WGSL stages",
-                               recipe->shader.name);
-        if (wgsl && stage->stage != KILN_STAGE_VERTEX && stage->stage != KILN_STAGE_FRAGMENT &&
-            stage->stage != KILN_STAGE_COMPUTE)
-            return KILN_REJECT(self->manifest, stage->place, "WGSL has no %s stage",
-                               kiln_stage_name(stage->stage));
-    }
-    recipe->target = wgsl ? KILN_TARGET_WEBGPU : KILN_TARGET_VULKAN;
-    const uint32_t asked = recipe->shader.targets, possible = 1u << recipe->target;
-    recipe->shader.targets = possible;
-    if (!asked || asked == possible)
-        return true;
-    const bool served = !own_targets && asked & possible;
-    kiln_manifest_report(self->manifest, served ? KILN_SEVERITY_WARNING : KILN_SEVERITY_ERROR,
-                         recipe->place, "'%s' is %s, which builds for %s only, not for %s",
-                         recipe->shader.name, language, kiln_target_name(recipe->target),
-                         wgsl ? "vulkan" : "webgpu");
-    return served;
+    const uint32_t usual = 1u << (wgsl ? KILN_TARGET_WEBGPU : KILN_TARGET_VULKAN);
+    const uint32_t possible = wgsl ? usual : usual | 1u << KILN_TARGET_GLES;
+    const uint32_t asked = recipe->shader.targets ? recipe->shader.targets : usual;
+    recipe->shader.targets = asked & possible;
+    if (!recipe->shader.targets || (own_targets && asked & ~possible))
+        return KILN_REJECT(self->manifest, recipe->place, "'%s' is %s", recipe->shader.name,
+                           wgsl ? "WGSL, which builds for webgpu only"
+                                : "GLSL, which builds for vulkan and gles only");
+    self->asked_targets |= asked;
+    self->served_targets |= recipe->shader.targets;
+    for (uint32_t i = 0; i < recipe->stage_count; i++)
+        if (!check_stage(self, recipe, &recipe->stages[i], wgsl))
+            return false;
+    return true;
 }
 
 static bool read_rules(reader *self, const yaml_node_t *node, const char *what, uint32_t feature) {
@@ -320,7 +329,7 @@ static bool read_shader(reader *self, const kiln_item *pair, kiln_recipe *recipe
     if (!kiln_document_fields(&self->document, pair->value, "a shader", keys, KILN_COUNT_OF(keys),
                               fields) ||
         !read_settings(self, fields, recipe) || !read_stages(self, fields[STAGES], recipe) ||
-        !settle_target(self, fields[TARGETS] != NULL, recipe) ||
+        !settle_targets(self, fields[TARGETS] != NULL, recipe) ||
         !read_features(self, fields[FEATURES], recipe) ||
         !read_rules(self, fields[RULES], "'rules'", KILN_NONE))
         return false;
@@ -356,6 +365,12 @@ static bool read_root(reader *self) {
                          &manifest->recipes[manifest->count]))
             return false;
     }
+    for (kiln_target target = 0; target < KILN_TARGET_COUNT; target++)
+        if ((self->asked_targets & ~self->served_targets) >> target & 1)
+            return KILN_REJECT(manifest, kiln_node_place(fields[TARGETS]),
+                               "no shader can be built for %s, which takes %s",
+                               kiln_target_name(target),
+                               target == KILN_TARGET_WEBGPU ? "WGSL" : "GLSL");
     qsort(manifest->recipes, manifest->count, sizeof *manifest->recipes, compare_recipes);
     return true;
 }

@@ -3,6 +3,7 @@
 #include "build/write/blobs.h"
 
 #include "build/base/parallel.h"
+#include "build/compile/glsl.h"
 #include "build/write/encode.h"
 #include "pack/format.h"
 
@@ -76,13 +77,18 @@ static bool load(const writer *self, workspace *space, uint32_t unit, kiln_artif
         return false;
     }
     kiln_artifact_read(&space->stored, artifact);
+    const kiln_stage_plan *stage = stage_of(plan, unit);
     for (size_t i = 0; i < artifact->variables.count; i++) {
         kiln_declared *declared = &artifact->variables.items[i];
         if (!(declared->flags & KILN_AUTOMATIC) || !declared->slot_word)
             continue;
-        declared->variable.slot = kiln_presence_of(stage_of(plan, unit), job->uses[i])->slot;
-        memcpy(artifact->code.items + (size_t)declared->slot_word * 4, &declared->variable.slot, 4);
+        declared->variable.slot = kiln_presence_of(stage, job->uses[i])->slot;
+        if (stage->target == KILN_TARGET_VULKAN)
+            memcpy(artifact->code.items + (size_t)declared->slot_word * 4, &declared->variable.slot,
+                   4);
     }
+    if (stage->target == KILN_TARGET_GLES)
+        kiln_gles_fill_slots(artifact, &artifact->code);
     KILN_SORT(artifact->variables, compare_variables);
     return true;
 }
@@ -114,8 +120,7 @@ static void take_prints(void *user, size_t unit, uint32_t worker) {
 
 static bool is_spirv(const writer *self, const blob *item) {
     return item->kind == KILN_CODE &&
-           self->plan->shaders.items[self->plan->units.items[item->unit].shader].recipe->target ==
-               KILN_TARGET_VULKAN;
+           stage_of(self->plan, item->unit)->target == KILN_TARGET_VULKAN;
 }
 
 /* Appends a blob as zstd gets it. */

@@ -114,10 +114,11 @@ static void add_shader(indexer *self, const kiln_shader_plan *plan) {
     kiln_put_varint(out, link_to(self, recipe, recipe->space.reachable));
     for (uint32_t i = 0; i < shader->rule_count; i++)
         kiln_put32(out, link_to(self, recipe, recipe->space.rules[i]));
+    const kiln_stage_plan *stage = plan->stages;
     for (kiln_target target = 0; target < KILN_TARGET_COUNT; target++)
         for (uint32_t i = 0; i < recipe->stage_count; i++)
-            kiln_put32(out, target == recipe->target ? link_to_stage(self, recipe, &plan->stages[i])
-                                                     : KILN_LINK_LEAF);
+            kiln_put32(out, shader->targets >> target & 1 ? link_to_stage(self, recipe, stage++)
+                                                          : KILN_LINK_LEAF);
     kiln_map_free(&self->table_index);
 }
 
