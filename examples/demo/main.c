@@ -1,0 +1,143 @@
+/* A scene meets water, skinned characters and fog: once compiling on first use, and once with
+ * shaderkiln. */
+#include "play.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+static const char usage[] = "usage: demo [options]\n"
+                            "  --backend vulkan  the graphics API\n"
+                            "  --png FILE        write the last picture there, and open no window\n"
+                            "  --json            print the figures as JSON, and open no window\n"
+                            "  --window          open a window even so, or fail\n"
+                            "  --once            close the window when both runs have ended\n"
+                            "  --variants N      how many of the characters' 224 variants to use\n"
+                            "  --validate        run under the Vulkan validation layers\n";
+
+typedef struct options {
+    const char *png;
+    uint32_t variants;
+    bool json, window, once, validate;
+} options;
+
+static _Noreturn void refuse(const char *problem, const char *argument) {
+    fprintf(stderr, "demo: %s '%s'\n%s", problem, argument, usage);
+    exit(2);
+}
+
+static void take_value(options *o, const char *option, const char *value) {
+    char *end;
+    if (!strcmp(option, "--png")) {
+        o->png = value;
+    } else if (!strcmp(option, "--variants")) {
+        const long count = strtol(value, &end, 10);
+        if (*end || count < 1 || count > CHARACTER_VARIANTS)
+            refuse("--variants takes 1 to 224, not", value);
+        o->variants = (uint32_t)count;
+    } else if (strcmp(option, "--backend") != 0) {
+        refuse("unknown option", option);
+    } else if (strcmp(value, "vulkan") != 0) {
+        refuse("there is no back end", value);
+    }
+}
+
+static options parse(char **arguments) {
+    options o = {.variants = CHARACTER_VARIANTS};
+    for (const char *option; (option = *++arguments);) {
+        bool *flag = !strcmp(option, "--json")       ? &o.json
+                     : !strcmp(option, "--window")   ? &o.window
+                     : !strcmp(option, "--once")     ? &o.once
+                     : !strcmp(option, "--validate") ? &o.validate
+                                                     : NULL;
+        if (!strcmp(option, "--help"))
+            exit(fputs(usage, stdout) < 0);
+        if (flag)
+            *flag = true;
+        else if (arguments[1])
+            take_value(&o, option, *++arguments);
+        else
+            refuse("unknown option, or no value for", option);
+    }
+    return o;
+}
+
+static void print_json(const demo *d, const char *device, unsigned validation_messages) {
+    const trace *t = &d->traces[WITH_SHADERKILN], *plain = &d->traces[ON_FIRST_USE];
+    printf("{\n  \"backend\": \"vulkan\",\n  \"device\": \"%s\",\n  \"pipelines\": %u,\n", device,
+           d->pipelines.late_count);
+    printf("  \"mixed_frames\": %u,\n  \"misses_after_ready\": %u,\n", t->mixed_frames,
+           t->misses_after_ready);
+    printf("  \"first_ready_frame_ms\": %.3f,\n  \"steady_frame_ms\": %.3f,\n", t->first_ready_ms,
+           t->steady_ms);
+    printf("  \"worst_frame_ms\": %.3f,\n  \"time_to_ready_ms\": %.1f,\n", t->worst_ms,
+           t->ready_ms - t->met_ms);
+    printf("  \"frames\": %u,\n  \"frames_over_16_7_ms\": %u,\n", t->frames, t->long_frames);
+    printf("  \"first_use_worst_frame_ms\": %.3f,\n  \"first_use_steady_frame_ms\": %.3f,\n",
+           plain->worst_ms, plain->steady_ms);
+    printf("  \"validation_messages\": %u\n}\n", validation_messages);
+}
+
+static void print_summary(const demo *d, const char *device) {
+    const trace *t = &d->traces[WITH_SHADERKILN];
+    printf("%u pipelines on %s\n", d->pipelines.late_count, device);
+    printf("  compile on first use: worst frame %.1f ms\n", d->traces[ON_FIRST_USE].worst_ms);
+    printf("  shaderkiln:           worst frame %.1f ms, ready after %.0f ms\n", t->worst_ms,
+           t->ready_ms - t->met_ms);
+    printf("  first frame after ready %.1f ms, steady %.1f ms; %u mixed frames, %u misses\n",
+           t->first_ready_ms, t->steady_ms, t->mixed_frames, t->misses_after_ready);
+}
+
+static void play_both(demo *d, const options *o) {
+    for (strategy how = 0; how < STRATEGY_COUNT && !d->closed; how++) {
+        if (how)
+            materials_close(&d->pipelines);
+        fprintf(stderr, "%s...\n", how ? "With shaderkiln" : "Compiling on first use");
+        play(d, how);
+    }
+    const char *png = o->png ? o->png : d->screen || o->json ? NULL : DEMO_PNG;
+    if (png) {
+        play_still(d, 0);
+        host_write_png(png, host_target_read(d->gpu, &d->painter->output), WIDTH, HEIGHT);
+        fprintf(stderr, "Wrote %s\n", png);
+    }
+}
+
+int main(int argc, char **argv) {
+    static demo d;
+    (void)argc;
+    const options o = parse(argv);
+    host_desc desc = {.validation = o.validate,
+                      .cold = true,
+                      .multi_draw_indirect = true,
+                      .pipeline_libraries = true};
+    if (o.window || (!o.png && !o.json))
+        d.screen = window_open(&desc, WIDTH, HEIGHT);
+    if (o.window && !d.screen)
+        host_fail("cannot open a window");
+    d.gpu = host_create(&desc);
+    d.pack = host_pack_open(DEMO_PACK);
+    d.variants = o.variants;
+    font_load(&d.type, DEMO_FONT);
+    d.painter = renderer_create(d.gpu, d.type.rgba, FONT_SIZE);
+
+    play_both(&d, &o);
+    const VkPhysicalDeviceProperties device = d.gpu->properties;
+    if (!o.json && !d.closed)
+        print_summary(&d, device.deviceName);
+    if (!o.once)
+        play_on(&d);
+
+    materials_close(&d.pipelines);
+    renderer_destroy(d.painter);
+    window_close(d.screen, d.gpu);
+    host_pack_close(&d.pack);
+    const unsigned messages = host_destroy(d.gpu);
+    if (o.json)
+        print_json(&d, device.deviceName, messages);
+    const trace *t = &d.traces[WITH_SHADERKILN];
+    if (messages || t->mixed_frames || t->misses_after_ready || t->dropped_after_ready)
+        host_fail("%u validation messages, %u mixed frames, %u misses and %u dropped draws",
+                  messages, t->mixed_frames, t->misses_after_ready, t->dropped_after_ready);
+    return 0;
+}

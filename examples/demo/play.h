@@ -1,0 +1,31 @@
+/* One run of the scene: a few calm frames, then the meeting, until frames are steady again. */
+#ifndef KILN_DEMO_PLAY_H
+#define KILN_DEMO_PLAY_H
+
+#include "overlay.h"
+#include "window.h"
+
+typedef struct demo {
+    host *gpu;
+    window *screen; /* NULL without a display */
+    host_pack pack;
+    renderer *painter;
+    uint32_t variants; /* of CharacterLit */
+    bool closed;       /* by the user */
+
+    materials pipelines;
+    trace traces[STRATEGY_COUNT];
+    font type;
+    world scene;
+} demo;
+
+/* Opens the run's materials, and leaves them open. */
+void play(demo *d, strategy how);
+
+/* Draws the scene as it is at `seconds`, and measures nothing. */
+void play_still(demo *d, float seconds);
+
+/* Goes on at 60 Hz until the window is closed. */
+void play_on(demo *d);
+
+#endif

@@ -1,0 +1,6 @@
+set(pack ${PROJECT_BINARY_DIR}/minimal.pack)
+kiln_build_pack(minimal-pack shaders.yaml ${pack})
+add_executable(minimal main.c)
+target_link_libraries(minimal PRIVATE example-host shaderkiln_vulkan)
+add_dependencies(minimal minimal-pack)
+add_test(NAME minimal COMMAND minimal ${pack} minimal.png)

@@ -1,0 +1,7 @@
+shaders:
+  tile:
+    stages: {vertex: tile.vert, fragment: tile.frag}
+    features:
+      TINT:
+      RINGS: {requires: TINT}
+      FOG:
