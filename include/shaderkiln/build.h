@@ -92,6 +92,11 @@ typedef struct kiln_builder_desc {
     const char *cache; /* NULL: $SHADERKILN_CACHE, else "shaderkiln" in the user's cache folder */
     uint64_t cache_limit; /* bytes; 0: $SHADERKILN_CACHE_SIZE, else 2 GiB */
     bool no_cache;
+    /* An http:// or https:// URL of a cache that several machines share, behind the one on disk.
+     * Without it nothing touches the network. $SHADERKILN_REMOTE_TOKEN is sent as a bearer token.
+     */
+    const char *remote_cache;
+    bool remote_read_only;
     uint32_t threads; /* for each call; 0: one for each core */
 } kiln_builder_desc;
 
@@ -105,8 +110,19 @@ typedef struct kiln_build_desc {
     /* Called on the calling thread as texts are finished. Returning false cancels the build. */
     bool (*progress)(void *user, uint64_t done, uint64_t total);
     void *progress_user;
+
+    /* Usage logs. With any, only the variants in them are built, and those that the manifest keeps.
+     */
+    const char *const *used;
+    size_t used_count;
+    /* A build of more distinct texts is refused. 0 for KILN_DEFAULT_MAX_TEXTS. */
+    uint32_t max_texts;
+    /* With a count, share `shard` of the texts, from 1, is compiled into the cache, and no pack
+     * made. */
+    uint32_t shard, shard_count;
 } kiln_build_desc;
 
+#define KILN_DEFAULT_MAX_TEXTS 500000
 #define KILN_COUNT_DIGITS 168
 
 typedef struct kiln_build_stats {
@@ -114,7 +130,9 @@ typedef struct kiln_build_stats {
     char failed[KILN_COUNT_DIGITS];   /* variants with an error, likewise */
     uint64_t compiled;                /* compiler runs */
     uint64_t cache_hits;              /* distinct texts that needed none */
-    uint64_t modules;                 /* distinct modules in the pack */
+    uint64_t remote_hits;             /* those of them that came from the remote cache */
+    uint64_t outlined; /* other variants' declarations that were read for auto_bind */
+    uint64_t modules;  /* distinct modules in the pack */
     uint64_t pack_bytes;
 } kiln_build_stats;
 
@@ -130,6 +148,35 @@ KILN_API bool kiln_build(kiln_builder *builder, const kiln_build_desc *desc, con
 KILN_API bool kiln_build_variant(kiln_builder *builder, const kiln_build_desc *desc,
                                  const char *shader, const char *features, kiln_bytes *pack,
                                  kiln_build_stats *stats, kiln_error *error);
+
+/* ---- Watching ---- */
+
+/* Keeps a pack up to date as its sources are edited. One thread at a time.
+ *
+ *     while (running)
+ *         if (kiln_watcher_wait(watcher, 100))
+ *             kiln_watcher_build(watcher, &stats, &error);
+ */
+typedef struct kiln_watcher kiln_watcher;
+
+/* The builder, `pack` and what `desc` points to must outlive it. */
+KILN_API kiln_watcher *kiln_watcher_create(kiln_builder *builder, const kiln_build_desc *desc,
+                                           const char *pack, kiln_error *error);
+KILN_API void kiln_watcher_destroy(kiln_watcher *watcher); /* accepts NULL */
+
+/* True as soon as an input differs from what the last build read, or if there has been none. With 0
+ * milliseconds it does not block. */
+KILN_API bool kiln_watcher_wait(kiln_watcher *watcher, uint32_t milliseconds);
+
+/* As kiln_build. After a failure too, it goes on to watch whatever the build read or looked for. */
+KILN_API bool kiln_watcher_build(kiln_watcher *watcher, kiln_build_stats *stats, kiln_error *error);
+
+/* ---- Usage logs ---- */
+
+/* Joins logs: each entry once, at the earliest place that it has in any. Their order is of no
+ * matter. */
+KILN_API bool kiln_usage_merge(const char *const *paths, size_t count, kiln_bytes *merged,
+                               kiln_error *error);
 
 /* ---- The cache ---- */
 

@@ -12,6 +12,7 @@ foreach(part core glsl hlsl msl cpp reflect c)
 endforeach()
 find_path(SPIRV_HEADERS_DIR spirv/unified1/spirv.h REQUIRED)
 pkg_check_modules(UV REQUIRED IMPORTED_TARGET libuv>=1.44)
+pkg_check_modules(CURL REQUIRED libcurl>=7.66)
 pkg_check_modules(YAML REQUIRED IMPORTED_TARGET yaml-0.1)
 pkg_check_modules(ZSTD REQUIRED IMPORTED_TARGET libzstd)
 
@@ -29,6 +30,10 @@ target_link_libraries(shaderkiln_build PUBLIC shaderkiln
 get_target_property(glslang_type glslang::glslang TYPE)
 string(COMPARE EQUAL ${glslang_type} STATIC_LIBRARY static)
 set(KILN_STATIC_COMPILERS ${static} CACHE INTERNAL "")
+
+# libcurl is loaded at run time, and only for a remote cache.
+set_source_files_properties(cache/remote.c PROPERTIES INCLUDE_DIRECTORIES "${CURL_INCLUDE_DIRS}"
+  COMPILE_DEFINITIONS KILN_CURL_LIBRARY="$<IF:$<PLATFORM_ID:Darwin>,libcurl.4.dylib,libcurl.so.4>")
 
 # wgpu-native is loaded at run time, and only to validate WGSL.
 set(KILN_WGPU_DIR "" CACHE PATH "Where wgpu-native's include/ and lib/ are")

@@ -1,7 +1,10 @@
 /* The calls that build: a whole pack, one variant, or one text. */
+#include "build/build.h"
+
 #include "build/base/parallel.h"
 #include "build/cache/record.h"
 #include "build/report.h"
+#include "build/used.h"
 #include "build/variants/count.h"
 #include "build/write/depfile.h"
 #include "pack/variant.h"
@@ -17,7 +20,9 @@ typedef struct build {
     kiln_manifest *manifest;
     kiln_plan plan; /* once there is a manifest */
     kiln_written pack;
-    kiln_strings inputs;
+    kiln_logs logs;
+    kiln_inputs inputs; /* the manifest first */
+    bool watched;
     kiln_arena arena;
     kiln_build_stats stats;
     kiln_error error;
@@ -35,7 +40,11 @@ static bool begin(build *self, kiln_builder *builder, const kiln_build_desc *des
                     .desc = desc,
                     .reporter = {pass_on, self},
                     .stats = {.variants = "0", .failed = "0"}};
-    return kiln_manifest_read(desc->manifest, &self->text, &self->error);
+    const bool read = kiln_manifest_read(desc->manifest, &self->text, &self->error);
+    if (desc->manifest)
+        kiln_inputs_add(&self->inputs, desc->manifest,
+                        read ? kiln_buffer_digest(&self->text) : (kiln_digest){0});
+    return read;
 }
 
 static bool load(build *self) {
@@ -55,6 +64,10 @@ static bool end(build *self, bool good, kiln_build_stats *stats, kiln_error *err
             uv_strerror(result));
         pass_on(self, &(kiln_diagnostic){KILN_SEVERITY_WARNING, cache->folder, 0, 0, message, ""});
     }
+    const kiln_remote *remote = self->plan.remote;
+    if (remote && kiln_remote_complaint(remote))
+        pass_on(self, &(kiln_diagnostic){KILN_SEVERITY_WARNING, kiln_remote_name(remote), 0, 0,
+                                         kiln_remote_complaint(remote), ""});
     if (stats)
         *stats = self->stats;
     if (error && !good)
@@ -66,7 +79,8 @@ static bool end(build *self, bool good, kiln_build_stats *stats, kiln_error *err
     free(self->said.items);
     free(self->pack.head.items);
     free(self->pack.body.items);
-    free(self->inputs.items);
+    kiln_logs_free(&self->logs);
+    kiln_inputs_free(&self->inputs);
     kiln_arena_free(&self->arena);
     return good;
 }
@@ -76,7 +90,8 @@ static void link_shader(void *user, size_t index, uint32_t worker) {
     kiln_plan *plan = user;
     kiln_shader_plan *shader = &plan->shaders.items[index];
     kiln_jobs_collect(plan, shader);
-    for (uint32_t first = 0; first < shader->stage_count; first += shader->recipe->stage_count) {
+    for (uint32_t first = 0; first < shader->stage_count && !plan->desc->shard_count;
+         first += shader->recipe->stage_count) {
         kiln_slots_assign(plan, shader, shader->stages + first);
         kiln_fit_check(shader, shader->stages + first);
     }
@@ -97,6 +112,8 @@ static void take_stock(build *self) {
     snprintf(self->stats.failed, KILN_COUNT_DIGITS, "%s", kiln_count_text(&self->arena, &failed));
     self->stats.compiled = plan->compiled;
     self->stats.cache_hits = plan->cache_hits;
+    self->stats.remote_hits = plan->remote_hits;
+    self->stats.outlined = plan->outlined;
     kiln_problems_report(problems, plan->shaders.count, self->manifest->path, &self->reporter,
                          &self->error);
     free(wanted.items);
@@ -112,7 +129,7 @@ static bool run(build *self) {
     if (!plan->stopped)
         kiln_parallel(self->builder->threads, plan->shaders.count, 16, link_shader, plan);
     take_stock(self);
-    if (!plan->stopped && !self->error.code)
+    if (!plan->stopped && !self->error.code && !self->desc->shard_count)
         kiln_pack_write(plan, &self->pack);
     if (plan->stopped)
         self->error = plan->stop;
@@ -123,18 +140,44 @@ static bool run(build *self) {
     return true;
 }
 
+static bool read_logs(build *self) {
+    const kiln_build_desc *desc = self->desc;
+    const bool good = kiln_logs_read(&self->logs, desc->used, desc->used_count, &self->error);
+    for (size_t i = 0; i < desc->used_count; i++)
+        kiln_inputs_add(&self->inputs, desc->used[i],
+                        self->logs.texts[i].items ? kiln_buffer_digest(&self->logs.texts[i])
+                                                  : (kiln_digest){0});
+    return good;
+}
+
 static bool build_all(build *self) {
     if (!load(self))
         return false;
-    for (uint32_t i = 0; i < self->manifest->count; i++)
-        kiln_plan_add(&self->plan, &self->manifest->recipes[i],
-                      self->manifest->recipes[i].space.reachable);
-    if (!run(self))
+    kiln_manifest *manifest = self->manifest;
+    kiln_node *wanted = kiln_arena_new(&self->arena, manifest->count, sizeof *wanted);
+    for (uint32_t i = 0; i < manifest->count; i++)
+        wanted[i] = self->logs.count ? manifest->recipes[i].space.kept
+                                     : manifest->recipes[i].space.reachable;
+    if (!kiln_logs_variants(&self->logs, manifest, wanted, &self->error))
         return false;
+    for (uint32_t i = 0; i < manifest->count; i++)
+        kiln_plan_add(&self->plan, &manifest->recipes[i], wanted[i]);
+    const bool good = run(self);
     for (size_t i = 0; i < self->plan.sources.all.count; i++)
-        if (!self->plan.sources.all.items[i]->status)
-            KILN_PUSH(self->inputs, self->plan.sources.all.items[i]->path);
-    return true;
+        kiln_inputs_add(&self->inputs, self->plan.sources.all.items[i]->path,
+                        self->plan.sources.all.items[i]->content);
+    return good;
+}
+
+static bool build_shard(build *self) {
+    const kiln_builder *builder = self->builder;
+    if (!self->desc->shard || self->desc->shard > self->desc->shard_count)
+        return KILN_FAIL(&self->error, KILN_ERROR_ARGUMENT,
+                         "there is no shard %u of %u: they count from 1", self->desc->shard,
+                         self->desc->shard_count);
+    if (!builder->cache.folder && (!builder->remote || builder->remote_read_only))
+        return KILN_FAIL(&self->error, KILN_ERROR_ARGUMENT, "a shard needs a cache to write to");
+    return build_all(self);
 }
 
 /* Refuses to write over an input. Sets `outdated` if an input is newer than the file. */
@@ -142,8 +185,9 @@ static bool check_output(build *self, const char *path, bool *outdated) {
     uv_stat_t output, input;
     if (kiln_file_stat(path, &output))
         return true;
-    for (size_t i = 0; i < self->inputs.count; i++) {
-        if (kiln_file_stat(self->inputs.items[i], &input))
+    for (size_t i = 0; i < self->inputs.list.count; i++) {
+        if (!kiln_input_exists(&self->inputs.list.items[i]) ||
+            kiln_file_stat(self->inputs.list.items[i].path, &input))
             continue;
         if (input.st_dev == output.st_dev && input.st_ino == output.st_ino)
             return KILN_FAIL(&self->error, KILN_ERROR_ARGUMENT,
@@ -163,22 +207,31 @@ static bool write_depfile(build *self, const char *pack, const char *path) {
     if (!strcmp(pack, path))
         return KILN_FAIL(&self->error, KILN_ERROR_ARGUMENT,
                          "the pack and the depfile are one file");
-    kiln_sort_items(self->inputs.items + 1, self->inputs.count - 1, sizeof(char *), compare_paths);
+    kiln_strings paths = {0};
+    for (size_t i = 0; i < self->inputs.list.count; i++)
+        if (kiln_input_exists(&self->inputs.list.items[i]))
+            KILN_PUSH(paths, self->inputs.list.items[i].path);
+    kiln_sort_items(paths.items + 1, paths.count - 1, sizeof *paths.items, compare_paths);
     kiln_buffer text = {0};
     const bool good = check_output(self, path, &(bool){false}) &&
-                      kiln_depfile_text(pack, &self->inputs, &text, &self->error) &&
+                      kiln_depfile_text(pack, &paths, &text, &self->error) &&
                       kiln_bytes_write(path, text.items, text.count, &self->error);
     free(text.items);
+    free(paths.items);
     return good;
 }
 
 static bool build_pack(build *self, const char *pack, const char *depfile) {
+    if (!read_logs(self))
+        return false;
+    if (self->desc->shard_count)
+        return build_shard(self);
     if (!pack || !*pack)
         return KILN_FAIL(&self->error, KILN_ERROR_ARGUMENT, "no pack was named");
-    const kiln_digest key = kiln_record_key(self->builder, self->desc->manifest, &self->text);
-    KILN_PUSH(self->inputs, self->desc->manifest);
-    const bool fresh = kiln_record_replay(self->builder, key, pack, &self->desc->reporter,
-                                          &self->stats, &self->inputs, &self->arena);
+    const kiln_digest key = kiln_record_key(self->builder, &self->inputs);
+    const bool fresh =
+        !self->watched && kiln_record_replay(self->builder, key, pack, &self->desc->reporter,
+                                             &self->stats, &self->inputs);
     bool outdated = false;
     if ((!fresh && !build_all(self)) || !check_output(self, pack, &outdated) ||
         (depfile && !write_depfile(self, pack, depfile)))
@@ -203,6 +256,20 @@ bool kiln_build(kiln_builder *builder, const kiln_build_desc *desc, const char *
     return end(&self, good, stats, error);
 }
 
+bool kiln_build_watched(kiln_builder *builder, const kiln_build_desc *desc, const char *pack,
+                        kiln_inputs *inputs, kiln_build_stats *stats, kiln_error *error) {
+    build self;
+    bool good = begin(&self, builder, desc);
+    self.watched = true;
+    good = good && build_pack(&self, pack, NULL);
+    if (self.manifest && !self.stats.compiled)
+        kiln_plan_warm(&self.plan);
+    kiln_inputs_free(inputs);
+    *inputs = self.inputs;
+    self.inputs = (kiln_inputs){0};
+    return end(&self, good, stats, error);
+}
+
 static kiln_recipe *find_variant(kiln_manifest *manifest, const char *shader, const char *features,
                                  kiln_node *variant, kiln_error *error) {
     uint32_t index;
@@ -217,7 +284,9 @@ bool kiln_build_variant(kiln_builder *builder, const kiln_build_desc *desc, cons
                         kiln_error *error) {
     build self;
     kiln_node variant;
-    kiln_recipe *recipe = begin(&self, builder, desc) && load(&self)
+    kiln_build_desc whole = *desc;
+    whole.shard_count = 0;
+    kiln_recipe *recipe = begin(&self, builder, &whole) && load(&self)
                               ? find_variant(self.manifest, shader, features, &variant, &self.error)
                               : NULL;
     if (recipe)
@@ -239,8 +308,8 @@ bool kiln_manifest_expand(kiln_manifest *manifest, const char *shader, const cha
                              .target = target,
                              .sources = &sources,
                              .builtin = kiln_builder_builtin};
-    kiln_problems problems = {.recipe =
-                                  find_variant(manifest, shader, features, &desc.wanted, error)};
+    kiln_problems problems = {0};
+    problems.recipe = find_variant(manifest, shader, features, &problems.wanted, error);
     if (!problems.recipe || !kiln_shader_check_target(&problems.recipe->shader, target, error))
         return false;
     for (uint32_t i = 0; i < problems.recipe->stage_count; i++)
@@ -255,7 +324,9 @@ bool kiln_manifest_expand(kiln_manifest *manifest, const char *shader, const cha
     kiln_sources_init(&sources, &manifest->symbols);
     kiln_texts texts;
     kiln_error failure = {0};
-    kiln_expand(&desc, desc.wanted, &texts);
+    kiln_expand(&desc, &texts);
+    atomic_llong room = 1;
+    kiln_texts_divide(&texts, &problems.recipe->space.diagram, problems.wanted, &room);
     kiln_problems_report(&desc.problems, 1, manifest->path, &manifest->reporter, &failure);
     if (!failure.code) {
         kiln_buffer out = {0};

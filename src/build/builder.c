@@ -1,6 +1,7 @@
 #include "build/builder.h"
 
 #include "build/base/files.h"
+#include "build/cache/remote.h"
 #include "build/compile/glsl.h"
 #include "build/compile/khronos.h"
 #include "core/bytes.h"
@@ -17,12 +18,16 @@ typedef struct kiln_flight {
 
 kiln_builder *kiln_builder_create(const kiln_builder_desc *desc, kiln_error *error) {
     kiln_builder *builder = kiln_new(1, sizeof *builder);
-    if (!kiln_cache_open(&builder->cache, desc, error)) {
+    if ((desc->remote_cache && !kiln_remote_check_url(desc->remote_cache, error)) ||
+        !kiln_cache_open(&builder->cache, desc, error)) {
         free(builder);
         return NULL;
     }
     builder->threads = desc->threads ? desc->threads : uv_available_parallelism();
     builder->threads = builder->threads < MAX_THREADS ? builder->threads : MAX_THREADS;
+    builder->remote =
+        desc->remote_cache ? kiln_arena_string(&builder->cache.arena, desc->remote_cache) : NULL;
+    builder->remote_read_only = desc->remote_read_only;
     builder->wgpu = kiln_wgpu_create();
     const kiln_digest parts[] = {kiln_string_key(kiln_tool_identity),
                                  kiln_string_key(kiln_khronos_versions())};
@@ -97,6 +102,10 @@ kiln_digest kiln_task_key(const kiln_builder *builder, const kiln_task *task) {
 
 static kiln_provenance fetch_or_compile(kiln_builder *builder, const kiln_task *task,
                                         kiln_digest key, kiln_buffer *stored, kiln_error *error) {
+    if (stored->count) {
+        kiln_cache_put(&builder->cache, key, stored);
+        return KILN_FETCHED;
+    }
     if (kiln_cache_get(&builder->cache, key, stored))
         return KILN_FOUND;
     kiln_artifact artifact = {0};
@@ -107,7 +116,7 @@ static kiln_provenance fetch_or_compile(kiln_builder *builder, const kiln_task *
         kiln_glsl_compile(task, &artifact);
     if (ran)
         kiln_artifact_write(&artifact, stored);
-    if (ran && !artifact.failed)
+    if (ran && kiln_artifact_keepable(stored))
         kiln_cache_put(&builder->cache, key, stored);
     kiln_artifact_free(&artifact);
     return ran ? KILN_COMPILED : KILN_NO_COMPILER;
@@ -121,6 +130,7 @@ static bool join_flight(kiln_builder *builder, kiln_digest key, kiln_buffer *sto
             continue;
         for (flight->waiting++; !flight->result;)
             uv_cond_wait(&builder->landed, &builder->lock);
+        stored->count = 0;
         kiln_put(stored, flight->result->items, flight->result->count);
         flight->waiting--;
         uv_cond_broadcast(&builder->landed);
@@ -132,7 +142,6 @@ static bool join_flight(kiln_builder *builder, kiln_digest key, kiln_buffer *sto
 kiln_provenance kiln_builder_obtain(kiln_builder *builder, const kiln_task *task, kiln_digest key,
                                     kiln_buffer *stored, kiln_error *error) {
     kiln_flight flight = {.key = key};
-    stored->count = 0;
     uv_mutex_lock(&builder->lock);
     const bool joined = join_flight(builder, key, stored);
     if (!joined)

@@ -8,6 +8,8 @@
 
 struct kiln_builder {
     kiln_cache cache;
+    const char *remote; /* its URL, or NULL */
+    bool remote_read_only;
     uint32_t threads;
     kiln_wgpu *wgpu;
     kiln_digest identity; /* of shaderkiln's own code and its GLSL compiler */
@@ -32,12 +34,13 @@ kiln_digest kiln_task_key(const kiln_builder *builder, const kiln_task *task);
 
 typedef enum kiln_provenance {
     KILN_FOUND,
+    KILN_FETCHED,  /* from the remote cache */
     KILN_COMPILED, /* with or without errors */
     KILN_NO_COMPILER
 } kiln_provenance;
 
-/* Replaces `stored` with the task's artifact. Only successes enter the cache. `error` is set for
- * KILN_NO_COMPILER, and must not be NULL. */
+/* `stored` holds what the remote cache had, or nothing, and is replaced by the task's artifact.
+ * Only successes enter the cache. `error` is set for KILN_NO_COMPILER, and must not be NULL. */
 kiln_provenance kiln_builder_obtain(kiln_builder *builder, const kiln_task *task, kiln_digest key,
                                     kiln_buffer *stored, kiln_error *error);
 

@@ -3,10 +3,16 @@
 #include "build/base/parallel.h"
 #include "build/compile/glsl.h"
 
+enum {
+    WAVE = 4096 /* jobs that are fetched from the remote cache, run and sent back together */
+};
+
 typedef struct runner {
     kiln_plan *plan;
     kiln_buffer *texts, *stored; /* for each thread */
     uint64_t *order;             /* job numbers below their texts' sizes */
+    size_t count, first;         /* of those to run; of the wave */
+    kiln_buffer *remote;         /* for each job of the wave: what was fetched, then what to send */
     atomic_size_t done;
 } runner;
 
@@ -81,15 +87,16 @@ static void keep(kiln_plan *plan, kiln_job *job, const kiln_buffer *stored) {
     kiln_artifact_free(&artifact);
 }
 
-static bool obtain(kiln_plan *plan, const kiln_task *task, kiln_digest key, bool wanted,
-                   kiln_buffer *stored) {
+static kiln_provenance obtain(kiln_plan *plan, const kiln_task *task, kiln_digest key, bool wanted,
+                              kiln_buffer *stored) {
     kiln_error error;
     const kiln_provenance outcome = kiln_builder_obtain(plan->builder, task, key, stored, &error);
-    plan->compiled += outcome == KILN_COMPILED;
-    plan->cache_hits += outcome == KILN_FOUND && wanted;
+    *(wanted ? &plan->compiled : &plan->outlined) += outcome == KILN_COMPILED;
+    plan->cache_hits += wanted && (outcome == KILN_FOUND || outcome == KILN_FETCHED);
+    plan->remote_hits += wanted && outcome == KILN_FETCHED;
     if (outcome == KILN_NO_COMPILER)
         kiln_plan_stop(plan, &error);
-    return outcome != KILN_NO_COMPILER;
+    return outcome;
 }
 
 /* Learns what a text declares for less than it takes to compile it. */
@@ -102,16 +109,23 @@ static bool obtain_declarations(kiln_plan *plan, kiln_task task, kiln_digest key
     task.text = outline.items;
     task.size = outline.count;
     task.optimize = false;
-    good = good && obtain(plan, &task, kiln_task_key(plan->builder, &task), false, stored) &&
+    good = good &&
+           obtain(plan, &task, kiln_task_key(plan->builder, &task), false, stored) !=
+               KILN_NO_COMPILER &&
            !kiln_artifact_failed(stored);
     free(outline.items);
+    stored->count = good ? stored->count : 0;
     return good;
 }
 
-static void report_progress(kiln_plan *plan, size_t done) {
-    const kiln_build_desc *desc = plan->desc;
-    if (desc->progress && !desc->progress(desc->progress_user, done, plan->jobs.count))
-        kiln_plan_stop(plan, &(kiln_error){KILN_ERROR_CANCELLED, "the build was cancelled"});
+static void report_progress(const runner *self, size_t done) {
+    const kiln_build_desc *desc = self->plan->desc;
+    if (desc->progress && !desc->progress(desc->progress_user, done, self->count))
+        kiln_plan_stop(self->plan, &(kiln_error){KILN_ERROR_CANCELLED, "the build was cancelled"});
+}
+
+static kiln_job *job_at(const runner *self, size_t index) {
+    return &self->plan->jobs.items[(uint32_t)self->order[self->first + index]];
 }
 
 static void run_job(void *user, size_t index, uint32_t worker) {
@@ -119,20 +133,79 @@ static void run_job(void *user, size_t index, uint32_t worker) {
     kiln_plan *plan = self->plan;
     if (plan->stopped)
         return;
-    kiln_job *job = &plan->jobs.items[(uint32_t)self->order[index]];
+    kiln_job *job = job_at(self, index);
     const kiln_unit *unit = &plan->units.items[job->unit];
-    kiln_buffer *stored = &self->stored[worker];
+    kiln_buffer *stored = self->remote ? &self->remote[index] : &self->stored[worker];
+    stored->count = self->remote ? stored->count : 0;
     const kiln_task task = kiln_unit_task(plan, unit, &self->texts[worker]);
-    if ((!unit->wanted && obtain_declarations(plan, task, unit->key, stored)) ||
-        obtain(plan, &task, unit->key, unit->wanted, stored))
+    const kiln_provenance outcome =
+        !unit->wanted && obtain_declarations(plan, task, unit->key, stored)
+            ? KILN_FOUND
+            : obtain(plan, &task, unit->key, unit->wanted, stored);
+    if (outcome != KILN_NO_COMPILER)
         keep(plan, job, stored);
+    /* A shard answers for its share being in the remote cache, even if it was compiled before. */
+    const bool send =
+        outcome == KILN_COMPILED || (outcome == KILN_FOUND && plan->desc->shard_count);
+    if (!send || !kiln_artifact_keepable(stored))
+        stored->count = 0;
     const size_t done = ++self->done;
-    if (worker == 0 && done < plan->jobs.count)
-        report_progress(plan, done);
+    if (worker == 0 && done < self->count)
+        report_progress(self, done);
+}
+
+static void exchange(const runner *self, size_t count, bool sending) {
+    kiln_plan *plan = self->plan;
+    KILN_LIST(kiln_transfer) transfers = {0};
+    for (size_t i = 0; i < count; i++) {
+        const kiln_unit *unit = &plan->units.items[job_at(self, i)->unit];
+        self->remote[i].count = sending ? self->remote[i].count : 0;
+        if (unit->wanted && (sending ? self->remote[i].count > 0
+                                     : !kiln_cache_has(&plan->builder->cache, unit->key)))
+            KILN_PUSH(transfers, (kiln_transfer){unit->key, &self->remote[i]});
+    }
+    (sending ? kiln_remote_put : kiln_remote_get)(plan->remote, transfers.items, transfers.count);
+    free(transfers.items);
+}
+
+static void run_waves(runner *self) {
+    kiln_plan *plan = self->plan;
+    const size_t wave = plan->remote ? WAVE : self->count;
+    self->remote = plan->remote ? kiln_new(wave, sizeof *self->remote) : NULL;
+    for (; self->first < self->count && !plan->stopped; self->first += wave) {
+        const size_t count = self->count - self->first < wave ? self->count - self->first : wave;
+        if (self->remote)
+            exchange(self, count, false);
+        kiln_parallel(plan->builder->threads, count, 1, run_job, self);
+        if (self->remote && !plan->builder->remote_read_only && !plan->stopped)
+            exchange(self, count, true);
+    }
+    for (size_t i = 0; self->remote && i < wave; i++)
+        free(self->remote[i].items);
+    free(self->remote);
 }
 
 static int compare_descending(const void *a, const void *b) {
     return KILN_ORDER(*(const uint64_t *)b, *(const uint64_t *)a);
+}
+
+/* The longest first, so that no thread is left with a long one at the end. Shards take turns at
+ * them, there and back, which gives each about as much text. */
+static void order_jobs(runner *self) {
+    const kiln_plan *plan = self->plan;
+    const uint64_t shards = plan->desc->shard_count;
+    self->order = kiln_new(plan->jobs.count, sizeof *self->order);
+    for (uint32_t i = 0; i < plan->jobs.count; i++) {
+        const kiln_unit *unit = &plan->units.items[plan->jobs.items[i].unit];
+        if (unit->wanted || !shards)
+            self->order[self->count++] = (uint64_t)unit->size << 32 | i;
+    }
+    qsort(self->order, self->count, sizeof *self->order, compare_descending);
+    const size_t all = self->count;
+    self->count = shards ? 0 : all;
+    for (size_t i = 0; shards && i < all; i++)
+        if ((i / shards % 2 ? shards - i % shards : i % shards + 1) == plan->desc->shard)
+            self->order[self->count++] = self->order[i];
 }
 
 void kiln_jobs_run(kiln_plan *plan) {
@@ -142,15 +215,11 @@ void kiln_jobs_run(kiln_plan *plan) {
                    .stored = kiln_new(threads, sizeof(kiln_buffer))};
     kiln_parallel(threads, plan->units.count, 256, find_key, &self);
     group_units(plan);
-    /* The longest first, so that no thread is left with a long one at the end. */
-    self.order = kiln_new(plan->jobs.count, sizeof *self.order);
-    for (uint32_t i = 0; i < plan->jobs.count; i++)
-        self.order[i] = (uint64_t)plan->units.items[plan->jobs.items[i].unit].size << 32 | i;
-    qsort(self.order, plan->jobs.count, sizeof *self.order, compare_descending);
-    report_progress(plan, 0);
-    kiln_parallel(threads, plan->jobs.count, 1, run_job, &self);
+    order_jobs(&self);
+    report_progress(&self, 0);
+    run_waves(&self);
     if (!plan->stopped)
-        report_progress(plan, plan->jobs.count);
+        report_progress(&self, self.count);
     for (uint32_t i = 0; i < threads; i++) {
         free(self.texts[i].items);
         free(self.stored[i].items);

@@ -1,11 +1,18 @@
 #include "build/plan.h"
 
 #include "build/base/parallel.h"
+#include "build/compile/glsl.h"
 #include "pack/variant.h"
+
+static uint32_t max_texts(const kiln_plan *plan) {
+    return plan->desc->max_texts ? plan->desc->max_texts : KILN_DEFAULT_MAX_TEXTS;
+}
 
 void kiln_plan_init(kiln_plan *plan, kiln_builder *builder, const kiln_build_desc *desc,
                     kiln_manifest *manifest) {
     *plan = (kiln_plan){.builder = builder, .desc = desc, .manifest = manifest};
+    plan->room = max_texts(plan);
+    plan->remote = builder->remote ? kiln_remote_create(builder->remote) : NULL;
     kiln_sources_init(&plan->sources, &manifest->symbols);
     kiln_shelf_init(&plan->shelf);
     uv_mutex_init(&plan->lock);
@@ -32,6 +39,7 @@ void kiln_plan_free(kiln_plan *plan) {
     free(plan->uses.items);
     kiln_map_free(&plan->use_index);
     kiln_arena_free(&plan->arena);
+    kiln_remote_destroy(plan->remote);
     kiln_sources_free(&plan->sources);
     kiln_shelf_free(&plan->shelf);
     uv_mutex_destroy(&plan->lock);
@@ -60,7 +68,7 @@ void kiln_plan_add(kiln_plan *plan, kiln_recipe *recipe, kiln_node wanted) {
         .wanted = wanted,
         .stages = kiln_arena_new(&plan->arena, (size_t)recipe->stage_count * KILN_TARGET_COUNT,
                                  sizeof(kiln_stage_plan)),
-        .problems = {.recipe = recipe, .one_variant = wanted != recipe->space.reachable}};
+        .problems = {.recipe = recipe, .wanted = wanted}};
     for (kiln_target target = 0; target < KILN_TARGET_COUNT; target++) {
         if (!(recipe->shader.targets >> target & 1))
             continue;
@@ -87,6 +95,21 @@ static void warn_of_unread(const kiln_plan *plan, kiln_shader_plan *shader, cons
     }
 }
 
+/* An automatic slot depends on what every variant declares. So that a part of a shader gets the
+ * slots that the whole would, all its texts are found, unless they are too many ever to be built
+ * whole. */
+static void divide_stage(kiln_plan *plan, kiln_shader_plan *shader, kiln_stage_plan *stage) {
+    kiln_space *space = &shader->recipe->space;
+    atomic_llong own_room = max_texts(plan);
+    if (shader->wanted == space->reachable ||
+        !kiln_task_for(shader->recipe, stage->target, stage->source).auto_bind ||
+        !kiln_texts_divide(&stage->texts, &space->diagram, space->reachable, &own_room))
+        kiln_texts_divide(&stage->texts, &space->diagram, shader->wanted, &plan->room);
+    shader->failed =
+        kiln_node_or(&space->diagram, shader->failed,
+                     kiln_node_and(&space->diagram, stage->texts.failed, shader->wanted));
+}
+
 static void expand_shader(void *user, size_t index, uint32_t worker) {
     (void)worker;
     kiln_plan *plan = user;
@@ -95,18 +118,15 @@ static void expand_shader(void *user, size_t index, uint32_t worker) {
     kiln_expand_desc desc = {.manifest = plan->manifest,
                              .sources = &plan->sources,
                              .problems = &shader->problems,
-                             .wanted = shader->wanted,
+
                              .features_read = kiln_new(recipe->shader.feature_count, sizeof(bool)),
                              .builtin = kiln_builder_builtin,
                              .user = plan->builder};
-    /* An automatic slot depends on what every variant declares. */
-    for (uint32_t i = 0; i < shader->stage_count; i++) {
+    for (uint32_t i = 0; i < shader->stage_count && shader->wanted != KILN_NEVER; i++) {
         desc.stage = shader->stages[i].source;
         desc.target = shader->stages[i].target;
-        const bool automatic = kiln_task_for(recipe, desc.target, desc.stage).auto_bind;
-        const kiln_node failed = kiln_expand(
-            &desc, automatic ? recipe->space.reachable : shader->wanted, &shader->stages[i].texts);
-        shader->failed = kiln_node_or(&recipe->space.diagram, shader->failed, failed);
+        kiln_expand(&desc, &shader->stages[i].texts);
+        divide_stage(plan, shader, &shader->stages[i]);
     }
     if (shader->failed == KILN_NEVER && shader->wanted == recipe->space.reachable)
         warn_of_unread(plan, shader, desc.features_read);
@@ -137,8 +157,86 @@ static void add_units(kiln_plan *plan, uint32_t shader_index, uint32_t stage_ind
                       mark_wanted, plan->units.items + stage->first_unit);
 }
 
+/* The product of the value counts of the features that a stage reads. They are marked by level. */
+static double multiplication(const kiln_shader_plan *shader, const kiln_stage_plan *stage,
+                             bool *read) {
+    const kiln_diagram *diagram = &shader->recipe->space.diagram;
+    memset(read, 0, diagram->level_count);
+    kiln_texts_levels(&stage->texts, diagram, read);
+    double product = 1;
+    for (uint32_t level = 0; level < diagram->level_count; level++)
+        product *= read[level] ? diagram->widths[level] : 1;
+    return product;
+}
+
+static void name_multipliers(const kiln_recipe *recipe, bool *read, kiln_error *error) {
+    const kiln_diagram *diagram = &recipe->space.diagram;
+    uint32_t left = 0;
+    for (uint32_t level = 0; level < diagram->level_count; level++)
+        left += read[level];
+    for (uint32_t named = 0; left && named < 10; named++, left--) {
+        uint32_t widest = KILN_NONE;
+        for (uint32_t level = 0; level < diagram->level_count; level++)
+            if (read[level] &&
+                (widest == KILN_NONE || diagram->widths[level] > diagram->widths[widest]))
+                widest = level;
+        read[widest] = false;
+        kiln_error_append(error, "%s%.40s x%u", named ? ", " : "",
+                          recipe->features[recipe->space.feature_at[widest]].name,
+                          diagram->widths[widest]);
+    }
+    if (left)
+        kiln_error_append(error, " and %u more", left);
+}
+
+static void refuse_texts(kiln_plan *plan) {
+    bool read[KILN_MAX_FEATURES];
+    const kiln_shader_plan *worst = plan->shaders.items;
+    const kiln_stage_plan *worst_stage = worst->stages;
+    double most = 0;
+    for (const kiln_shader_plan *shader = worst; shader < plan->shaders.items + plan->shaders.count;
+         shader++)
+        for (uint32_t i = 0; i < shader->stage_count; i++) {
+            const double product = multiplication(shader, &shader->stages[i], read);
+            worst = product > most ? shader : worst;
+            worst_stage = product > most ? &shader->stages[i] : worst_stage;
+            most = product > most ? product : most;
+        }
+    multiplication(worst, worst_stage, read);
+    kiln_error error;
+    kiln_error_set(
+        &error, KILN_ERROR_LIMIT,
+        "the build has more than %u distinct texts.\n  The %s stage of '%s' multiplies most: ",
+        max_texts(plan), kiln_stage_name(worst_stage->source->stage), worst->recipe->shader.name);
+    name_multipliers(worst->recipe, read, &error);
+    kiln_error_append(&error,
+                      ".\n  Build only what is used with --used, add rules, turn features into "
+                      "specialization constants, or raise --max-texts.");
+    kiln_plan_stop(plan, &error);
+}
+
+void kiln_plan_warm(const kiln_plan *plan) {
+    kiln_buffer text = {0};
+    kiln_map done = {0};
+    for (size_t i = 0; i < plan->units.count; i++) {
+        if (plan->units.items[i].text)
+            continue;
+        kiln_task task = kiln_unit_task(plan, &plan->units.items[i], &text);
+        text.items[task.size = strcspn(text.items, "\n")] = 0;
+        if (task.target != KILN_TARGET_WEBGPU &&
+            kiln_map_add(&done, kiln_task_key(plan->builder, &task), i) == i)
+            kiln_glsl_builtin(&task, "GL_ES", &(uint32_t){0});
+    }
+    kiln_map_free(&done);
+    free(text.items);
+}
+
 void kiln_plan_expand(kiln_plan *plan) {
     kiln_parallel(plan->builder->threads, plan->shaders.count, 2, expand_shader, plan);
+    if (plan->room < 0) {
+        refuse_texts(plan);
+        return;
+    }
     for (uint32_t shader = 0; shader < plan->shaders.count; shader++)
         for (uint32_t stage = 0; stage < plan->shaders.items[shader].stage_count; stage++)
             add_units(plan, shader, stage);

@@ -10,6 +10,7 @@
 
 #include "build/base/shelf.h"
 #include "build/builder.h"
+#include "build/cache/remote.h"
 #include "build/expand/expand.h"
 
 /* A variable as linking sees it: without its members, so that most texts share it. */
@@ -73,7 +74,9 @@ typedef struct kiln_plan {
     KILN_LIST(kiln_unit) units;
     KILN_LIST(kiln_job) jobs;
     kiln_shelf shelf;
-    atomic_size_t compiled, cache_hits;
+    atomic_llong room; /* for more texts */
+    atomic_size_t compiled, cache_hits, remote_hits, outlined;
+    kiln_remote *remote; /* NULL if there is none */
 
     uv_mutex_t lock; /* guards what follows */
     kiln_arena arena;
@@ -90,6 +93,10 @@ void kiln_plan_init(kiln_plan *plan, kiln_builder *builder, const kiln_build_des
 void kiln_plan_free(kiln_plan *plan);
 void kiln_plan_add(kiln_plan *plan, kiln_recipe *recipe, kiln_node wanted);
 void kiln_plan_expand(kiln_plan *plan);
+
+/* Starts the GLSL compiler for each kind of stage, which its first text would otherwise wait for.
+ */
+void kiln_plan_warm(const kiln_plan *plan);
 
 /* From any thread. The first reason stands. */
 void kiln_plan_stop(kiln_plan *plan, const kiln_error *why);

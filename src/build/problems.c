@@ -59,15 +59,15 @@ static void add_notes(kiln_problems *problems, const kiln_problem *problem, cons
                       kiln_buffer *notes) {
     kiln_recipe *recipe = problems->recipe;
     kiln_diagram *diagram = &recipe->space.diagram;
-    const kiln_node variants = kiln_node_and(diagram, problem->variants, recipe->space.reachable);
-    if (variants == KILN_NEVER || problems->one_variant ||
-        !strcmp(recipe->shader.variant_count, "1"))
+    const kiln_node variants = kiln_node_and(diagram, problem->variants, problems->wanted);
+    const char *total = kiln_count_set(&problems->arena, diagram, problems->wanted);
+    if (variants == KILN_NEVER || !strcmp(total, "1"))
         return;
     const bool fails = problem->diagnostic.severity == KILN_SEVERITY_ERROR;
     kiln_print(notes, "%s  %s %s of %s variants of '%s'", notes->count ? "\n" : "",
                fails ? "fails in" : "in", kiln_count_set(&problems->arena, diagram, variants),
-               recipe->shader.variant_count, recipe->shader.name);
-    const kiln_node spared = kiln_node_except(diagram, recipe->space.reachable,
+               total, recipe->shader.name);
+    const kiln_node spared = kiln_node_except(diagram, problems->wanted,
                                               kiln_node_or(diagram, variants, problem->hidden));
     if (spared == KILN_NEVER) {
         kiln_put_text(notes, ": whatever the features");
@@ -75,7 +75,8 @@ static void add_notes(kiln_problems *problems, const kiln_problem *problem, cons
     }
     const kiln_explanation why = kiln_explain(recipe, variants, spared, &problems->arena);
     kiln_print(notes, ": whenever %s", why.condition);
-    if (fails && why.rule)
+    /* A rule would also exclude variants that have not been tried. */
+    if (fails && why.rule && problems->wanted == recipe->space.reachable)
         kiln_print(notes, "\n  if that is never wanted, add to %s:  %s", manifest, why.rule);
 }
 

@@ -17,7 +17,7 @@ typedef struct kiln_problem {
 /* Start it zeroed but for the first two fields. */
 typedef struct kiln_problems {
     kiln_recipe *recipe;
-    bool one_variant; /* the others have not been tried, so there is no condition to give */
+    kiln_node wanted; /* the variants that are being built */
     KILN_LIST(kiln_problem) list;
     kiln_map index;
     kiln_arena arena;

@@ -14,6 +14,12 @@ static const struct {
     {NULL, "--cache", "DIR", "by default $SHADERKILN_CACHE, else ~/.cache/shaderkiln"},
     {NULL, "--cache-size", "SIZE", "by default $SHADERKILN_CACHE_SIZE, else 2G"},
     {NULL, "--no-cache", NULL, "neither read nor write a cache"},
+    {NULL, "--remote-cache", "URL",
+     "a cache shared over HTTP; a token is read from $SHADERKILN_REMOTE_TOKEN"},
+    {NULL, "--remote-read-only", NULL, "never write to the remote cache"},
+    {NULL, "--shard", "I/N", "compile share I of N into the cache, and make no pack"},
+    {NULL, "--used", "LOG", "only the variants in a usage log, and those kept; may be repeated"},
+    {NULL, "--max-texts", "N", "refuse a build of more distinct texts; by default 500000"},
     {NULL, "--depfile", "FILE", "list the inputs for Make or Ninja"},
     {NULL, "--json", NULL, "print the result as JSON"},
     {"-q", "--quiet", NULL, "print only warnings and errors"},
@@ -75,9 +81,9 @@ bool read_arguments(const command *chosen, char *const *arguments, char *defines
             continue;
         }
         if (!more_options || argument[0] != '-' || !argument[1]) {
-            if (self->subject)
+            if (self->subject && !strstr(chosen->subject, "..."))
                 return wrong_call(self, "unexpected '", argument, "'");
-            self->subject = argument;
+            *(self->subject ? &self->more[self->more_count++] : &self->subject) = argument;
             continue;
         }
         const option found = find_option(argument, &value);
@@ -85,6 +91,8 @@ bool read_arguments(const command *chosen, char *const *arguments, char *defines
             return wrong_call(self, "unknown option '", argument, "'");
         if (options[found].value && !value && !(value = *arguments++))
             return wrong_call(self, "'", argument, "' needs a value");
+        if (found == OPTION_USED)
+            self->more[self->more_count++] = value;
         if (found == OPTION_DEFINE && value)
             defines_end += sprintf(defines_end, "%s ", value);
         self->options[found] = found == OPTION_DEFINE ? defines : value ? value : "";
@@ -94,7 +102,7 @@ bool read_arguments(const command *chosen, char *const *arguments, char *defines
     if (!self->subject)
         return wrong_call(self, "missing ", chosen->subject, "");
     for (option i = 0; i < OPTION_COUNT; i++)
-        if (chosen->required >> i & 1 && !self->options[i])
+        if (chosen->required >> i & 1 && !self->options[i] && !self->options[OPTION_SHARD])
             return wrong_call(self, "missing ", spelling(i), "");
     return true;
 }

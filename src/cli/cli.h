@@ -22,6 +22,11 @@ typedef enum option {
     OPTION_CACHE,
     OPTION_CACHE_SIZE,
     OPTION_NO_CACHE,
+    OPTION_REMOTE_CACHE,
+    OPTION_REMOTE_READ_ONLY,
+    OPTION_SHARD,
+    OPTION_USED,
+    OPTION_MAX_TEXTS,
     OPTION_DEPFILE,
     OPTION_JSON,
     OPTION_QUIET,
@@ -33,6 +38,8 @@ typedef enum option {
 
 typedef struct call {
     const char *subject;
+    const char **more; /* further subjects, where the command takes them, and each --used */
+    size_t more_count;
     const char *options[OPTION_COUNT]; /* NULL if not given; each -D is added to the one before */
     kiln_reporter reporter;
     kiln_error error;
@@ -40,14 +47,14 @@ typedef struct call {
 } call;
 
 typedef struct command {
-    const char *name, *subject, *summary;
-    uint32_t required, optional; /* OPTION() bits */
+    const char *name, *subject, *summary; /* a subject with "..." takes more */
+    uint32_t required, optional;          /* OPTION() bits */
     bool (*run)(call *self);
 } command;
 
 /* ---- arguments.c ---- */
 
-/* `defines` needs room for all the arguments. */
+/* `defines` and `self->more` need room for all the arguments. */
 bool read_arguments(const command *chosen, char *const *arguments, char *defines, call *self);
 void print_usage(const command *chosen, FILE *out);
 void print_options(const command *chosen);
@@ -58,6 +65,8 @@ bool wrong_call(call *self, const char *before, const char *word, const char *af
 /* ---- print.c ---- */
 
 void print_diagnostic(void *user, const kiln_diagnostic *diagnostic);
+/* Prints the call's error, unless that was a diagnostic. */
+void print_error(call *self);
 void print_json_string(const char *text);
 
 /* For kiln_build_desc.progress. `user` is a zeroed progress_bar. */
@@ -82,6 +91,8 @@ bool run_count(call *self);
 bool run_list(call *self);
 bool run_expand(call *self);
 bool run_build(call *self);
+bool run_watch(call *self);
+bool run_usage(call *self);
 bool run_cache(call *self);
 bool run_extract(call *self);
 bool run_inspect(call *self);

@@ -6,11 +6,15 @@
 #define STAGE (OPTION(SHADER) | OPTION(STAGE))
 #define FEATURES (OPTION(TARGET) | OPTION(DEFINE))
 #define CACHE (OPTION(CACHE) | OPTION(CACHE_SIZE))
+#define BUILDING                                                                                   \
+    (OPTION(JOBS) | CACHE | OPTION(NO_CACHE) | OPTION(REMOTE_CACHE) | OPTION(REMOTE_READ_ONLY) |   \
+     OPTION(USED) | OPTION(MAX_TEXTS) | OPTION(JSON) | OPTION(QUIET))
 
 static const command commands[] = {
     {"build", "MANIFEST", "Compile every reachable variant into one pack", OPTION(OUTPUT),
-     OPTION(JOBS) | CACHE | OPTION(NO_CACHE) | OPTION(DEPFILE) | OPTION(JSON) | OPTION(QUIET),
-     run_build},
+     BUILDING | OPTION(SHARD) | OPTION(DEPFILE), run_build},
+    {"watch", "MANIFEST", "Build, and build again whenever a source is saved", OPTION(OUTPUT),
+     BUILDING, run_watch},
     {"count", "MANIFEST", "Count the variants, with and without the rules", 0,
      OPTION(SHADER) | OPTION(JSON), run_count},
     {"list", "MANIFEST", "List the reachable variants, one a line", 0, OPTION(SHADER), run_list},
@@ -21,6 +25,7 @@ static const command commands[] = {
     {"inspect", "PACK", "Show a pack's shaders and their reflection", 0,
      STAGE | FEATURES | OPTION(JSON), run_inspect},
     {"verify", "PACK", "Check every byte of a pack", 0, 0, run_verify},
+    {"usage", "merge LOG...", "Join usage logs", OPTION(OUTPUT), 0, run_usage},
     {"cache", "stats|gc|clear", "Measure, trim or empty the cache", 0, CACHE | OPTION(JSON),
      run_cache}};
 
@@ -46,10 +51,11 @@ static int run(const command *chosen, char *const *arguments) {
     for (char *const *argument = arguments; *argument; argument++)
         room += strlen(*argument) + 1;
     char *defines = calloc(room, 1);
-    if (!defines)
-        return EXIT_FAILED;
-    call self = {.reporter = {print_diagnostic, &self}};
-    const bool understood = read_arguments(chosen, arguments, defines, &self);
+    call self = {.more = calloc(room, sizeof *self.more),
+                 .reporter = {print_diagnostic, &self},
+                 .error = {KILN_ERROR_MEMORY, "out of memory"}};
+    const bool understood =
+        defines && self.more && read_arguments(chosen, arguments, defines, &self);
     if (understood && self.options[OPTION_HELP]) {
         fputs("usage: ", stdout);
         print_usage(chosen, stdout);
@@ -58,10 +64,9 @@ static int run(const command *chosen, char *const *arguments) {
     }
     const bool done = understood && (self.options[OPTION_HELP] || chosen->run(&self));
     free(defines);
-    const bool said = self.reported && (self.error.code == KILN_ERROR_COMPILE ||
-                                        self.error.code == KILN_ERROR_MANIFEST);
-    if (!done && !said)
-        fprintf(stderr, "shaderkiln: error: %s\n", self.error.message);
+    free(self.more);
+    if (!done)
+        print_error(&self);
     if (!understood) {
         fputs("usage: ", stderr);
         print_usage(chosen, stderr);

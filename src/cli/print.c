@@ -17,6 +17,13 @@ void print_diagnostic(void *user, const kiln_diagnostic *diagnostic) {
     self->reported |= diagnostic->severity == KILN_SEVERITY_ERROR;
 }
 
+void print_error(call *self) {
+    if (!self->reported ||
+        (self->error.code != KILN_ERROR_COMPILE && self->error.code != KILN_ERROR_MANIFEST))
+        fprintf(stderr, "shaderkiln: error: %s\n", self->error.message);
+    self->reported = false;
+}
+
 void print_json_string(const char *text) {
     putchar('"');
     for (; *text; text++)

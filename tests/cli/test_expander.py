@@ -163,8 +163,10 @@ class Outcomes(Project):
 
     def test_too_many_texts_are_refused(self):
         names = [f"F{i}" for i in range(60)]
-        self.shader(names, fragment=fragment(adding(*names)))
-        self.assertIn("more than 1048576 distinct texts", self.failure())
+        self.shader({**dict.fromkeys(names), "N": {"values": [1, 2, 3]}},
+                    fragment=fragment(adding(*names) + "color *= N;"))
+        self.assertRegex(self.failure(), "more than 500000 distinct texts.\n  The fragment stage of "
+                         "'s' multiplies most: N x3, F0 x2, .* and 51 more")
         self.assertEqual(self.expand("F59").count("sin"), 1)
 
 

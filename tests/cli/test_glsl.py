@@ -16,7 +16,8 @@ class WorkedExample(Project):
         self.example("glsl")
         stats = self.build()
         self.assertEqual(stats, {"variants": 32, "compiled": 38, "cache_hits": 0, "modules": 38,
-                                 "failed": 0, "pack_bytes": len(self.read("out.pack"))})
+                                 "remote_hits": 0, "outlined": 0, "failed": 0,
+                                 "pack_bytes": len(self.read("out.pack"))})
         self.assertEqual(self.said, "")
         modules = {self.extract(variant, shader="lit") for variant in self.variants()}
         self.assertEqual(len(modules), 32)

@@ -1,7 +1,5 @@
 #include "build/base/buffer.h"
 
-#include "core/bytes.h"
-
 #include <stdio.h>
 
 uint8_t *kiln_extend(kiln_buffer *buffer, size_t size) {
@@ -41,6 +39,11 @@ void kiln_put64(kiln_buffer *buffer, uint64_t value) {
 void kiln_put_digest(kiln_buffer *buffer, kiln_digest digest) {
     kiln_put64(buffer, digest.low);
     kiln_put64(buffer, digest.high);
+}
+
+kiln_digest kiln_read_digest(kiln_reader *in) {
+    const uint8_t *bytes = kiln_read_bytes(in, 16);
+    return bytes ? (kiln_digest){kiln_load64(bytes), kiln_load64(bytes + 8)} : (kiln_digest){0};
 }
 
 void kiln_print(kiln_buffer *buffer, const char *format, ...) {

@@ -3,6 +3,7 @@
 #define KILN_BUILD_BUFFER_H
 
 #include "build/base/heap.h"
+#include "core/bytes.h"
 #include "core/hash.h"
 
 typedef KILN_LIST(char) kiln_buffer;
@@ -16,6 +17,7 @@ void kiln_put_varint(kiln_buffer *buffer, uint64_t value);
 void kiln_put32(kiln_buffer *buffer, uint32_t value);
 void kiln_put64(kiln_buffer *buffer, uint64_t value);
 void kiln_put_digest(kiln_buffer *buffer, kiln_digest digest);
+kiln_digest kiln_read_digest(kiln_reader *in);
 void kiln_print(kiln_buffer *buffer, const char *format, ...) KILN_PRINTF(2, 3);
 
 /* The contents as a C string. The zero byte is not counted. */

@@ -77,18 +77,37 @@ static void checksum(kiln_digest key, const void *data, size_t size, uint8_t *ou
     kiln_store64(out + 8, sum.high);
 }
 
+void kiln_entry_seal(kiln_digest key, kiln_buffer *value) {
+    uint8_t *sum = kiln_extend(value, CHECKSUM_SIZE);
+    checksum(key, value->items, value->count - CHECKSUM_SIZE, sum);
+}
+
+bool kiln_entry_unseal(kiln_digest key, kiln_buffer *value) {
+    uint8_t expected[CHECKSUM_SIZE];
+    bool whole = value->count >= CHECKSUM_SIZE;
+    if (whole) {
+        checksum(key, value->items, value->count -= CHECKSUM_SIZE, expected);
+        whole = !memcmp(expected, value->items + value->count, CHECKSUM_SIZE);
+    }
+    value->count = whole ? value->count : 0;
+    return whole;
+}
+
+bool kiln_cache_has(const kiln_cache *cache, kiln_digest key) {
+    kiln_arena arena = {0};
+    uv_stat_t status;
+    const bool there = cache->folder && !kiln_file_stat(entry_path(&arena, cache, key), &status);
+    kiln_arena_free(&arena);
+    return there;
+}
+
 bool kiln_cache_get(const kiln_cache *cache, kiln_digest key, kiln_buffer *value) {
+    value->count = 0;
     if (!cache->folder)
         return false;
     kiln_arena arena = {0};
     const char *path = entry_path(&arena, cache, key);
-    bool hit = !kiln_file_read(path, MAX_ENTRY_SIZE, value) && value->count >= CHECKSUM_SIZE;
-    if (hit) {
-        uint8_t expected[CHECKSUM_SIZE];
-        value->count -= CHECKSUM_SIZE;
-        checksum(key, value->items, value->count, expected);
-        hit = !memcmp(expected, value->items + value->count, CHECKSUM_SIZE);
-    }
+    const bool hit = !kiln_file_read(path, MAX_ENTRY_SIZE, value) && kiln_entry_unseal(key, value);
     if (hit)
         kiln_file_touch(path);
     else

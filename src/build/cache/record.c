@@ -1,24 +1,28 @@
 #include "build/cache/record.h"
 
-#include "build/base/parallel.h"
 #include "core/bytes.h"
 
 #include <stdio.h>
 
-kiln_digest kiln_record_key(const kiln_builder *builder, const char *manifest,
-                            const kiln_buffer *text) {
+kiln_digest kiln_record_key(const kiln_builder *builder, const kiln_inputs *inputs) {
     char folder[4096] = "";
     uv_cwd(folder, &(size_t){sizeof folder});
     uv_stat_t wgpu;
     if (kiln_file_stat(kiln_wgpu_path(), &wgpu))
         wgpu = (uv_stat_t){0};
-    const kiln_digest parts[] = {builder->identity,
-                                 kiln_string_key(folder),
-                                 kiln_string_key(manifest),
-                                 kiln_buffer_digest(text),
-                                 {wgpu.st_size, wgpu.st_ino},
-                                 {(uint64_t)wgpu.st_mtim.tv_sec, (uint64_t)wgpu.st_mtim.tv_nsec}};
-    return kiln_hash128(parts, sizeof parts);
+    kiln_buffer parts = {0};
+    kiln_put_digest(&parts, builder->identity);
+    kiln_put_string(&parts, folder);
+    kiln_put_digest(&parts, (kiln_digest){wgpu.st_size, wgpu.st_ino});
+    kiln_put_digest(&parts,
+                    (kiln_digest){(uint64_t)wgpu.st_mtim.tv_sec, (uint64_t)wgpu.st_mtim.tv_nsec});
+    for (size_t i = 0; i < inputs->list.count; i++) {
+        kiln_put_string(&parts, inputs->list.items[i].path);
+        kiln_put_digest(&parts, inputs->list.items[i].content);
+    }
+    const kiln_digest key = kiln_buffer_digest(&parts);
+    free(parts.items);
+    return key;
 }
 
 void kiln_record_say(kiln_buffer *said, const kiln_diagnostic *diagnostic) {
@@ -45,7 +49,7 @@ void kiln_record_save(const kiln_plan *plan, kiln_digest key, const kiln_written
                       const kiln_build_stats *stats, const kiln_buffer *said) {
     kiln_buffer record = {0};
     kiln_put_string(&record, stats->variants);
-    kiln_put_varint(&record, plan->jobs.count);
+    kiln_put_varint(&record, stats->compiled + stats->cache_hits);
     kiln_put_varint(&record, stats->modules);
     kiln_put_varint(&record, stats->pack_bytes);
     kiln_put_varint(&record, pack->head.count);
@@ -62,46 +66,9 @@ void kiln_record_save(const kiln_plan *plan, kiln_digest key, const kiln_written
     free(record.items);
 }
 
-static kiln_digest read_digest(kiln_reader *in) {
-    const uint8_t *bytes = kiln_read_bytes(in, 16);
-    return bytes ? (kiln_digest){kiln_load64(bytes), kiln_load64(bytes + 8)} : (kiln_digest){0};
-}
-
-typedef struct input {
-    const char *path;
-    kiln_digest content;
-} input;
-
-typedef struct checker {
-    input *inputs;
-    kiln_buffer *contents; /* for each thread */
-    atomic_bool changed;
-} checker;
-
-static void check_input(void *user, size_t index, uint32_t worker) {
-    checker *self = user;
-    if (self->changed)
-        return;
-    kiln_buffer *contents = &self->contents[worker];
-    const int result = kiln_file_read(self->inputs[index].path, KILN_MAX_SOURCE_SIZE, contents);
-    if ((result && !kiln_is_missing(result)) ||
-        !kiln_digest_equal(self->inputs[index].content,
-                           result ? (kiln_digest){0} : kiln_buffer_digest(contents)))
-        self->changed = true;
-}
-
-static bool inputs_unchanged(uint32_t threads, input *inputs, uint32_t count) {
-    checker self = {.inputs = inputs, .contents = kiln_new(threads, sizeof *self.contents)};
-    kiln_parallel(threads, count, 128, check_input, &self);
-    for (uint32_t i = 0; i < threads; i++)
-        free(self.contents[i].items);
-    free(self.contents);
-    return !self.changed;
-}
-
 static bool pack_unchanged(kiln_reader *in, const char *path, uint64_t size) {
     const uint64_t head_size = kiln_read_varint(in);
-    const kiln_digest head = read_digest(in), body = read_digest(in);
+    const kiln_digest head = kiln_read_digest(in), body = kiln_read_digest(in);
     uv_stat_t status;
     kiln_buffer pack = {0};
     const bool same =
@@ -115,30 +82,29 @@ static bool pack_unchanged(kiln_reader *in, const char *path, uint64_t size) {
 
 bool kiln_record_replay(kiln_builder *builder, kiln_digest key, const char *pack,
                         const kiln_reporter *reporter, kiln_build_stats *stats,
-                        kiln_strings *inputs, kiln_arena *arena) {
+                        kiln_inputs *inputs) {
     kiln_buffer record = {0};
     bool fresh = kiln_cache_get(&builder->cache, key, &record);
-    kiln_reader in =
-        kiln_reader_over(kiln_arena_copy(arena, record.items, record.count), record.count);
-    free(record.items);
+    kiln_reader in = kiln_reader_over(kiln_text(&record), record.count);
     kiln_build_stats past = {.failed = "0"};
     snprintf(past.variants, sizeof past.variants, "%s", kiln_read_string(&in));
     past.cache_hits = kiln_read_varint(&in);
     past.modules = kiln_read_varint(&in);
     past.pack_bytes = kiln_read_varint(&in);
     fresh = fresh && pack_unchanged(&in, pack, past.pack_bytes);
-    const uint32_t count = fresh ? kiln_read_count(&in) : 0;
-    input *files = kiln_arena_new(arena, count, sizeof *files);
-    for (uint32_t i = 0; i < count; i++) {
-        files[i].path = kiln_read_string(&in);
-        files[i].content = read_digest(&in);
+    kiln_inputs sources = {0};
+    for (uint32_t left = fresh ? kiln_read_count(&in) : 0; left; left--) {
+        const char *path = kiln_read_string(&in);
+        KILN_PUSH(sources.list, (kiln_input){path, kiln_read_digest(&in)});
     }
-    if (!fresh || in.failed || !inputs_unchanged(builder->threads, files, count))
-        return false;
-    for (uint32_t i = 0; i < count; i++)
-        if (!kiln_digest_equal(files[i].content, (kiln_digest){0}))
-            KILN_PUSH(*inputs, files[i].path);
-    *stats = past;
-    repeat_warnings(&in, reporter);
-    return true;
+    fresh = fresh && !in.failed && kiln_inputs_unchanged(&sources, builder->threads);
+    if (fresh) {
+        for (size_t i = 0; i < sources.list.count; i++)
+            kiln_inputs_add(inputs, sources.list.items[i].path, sources.list.items[i].content);
+        *stats = past;
+        repeat_warnings(&in, reporter);
+    }
+    kiln_inputs_free(&sources);
+    free(record.items);
+    return fresh;
 }

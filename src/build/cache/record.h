@@ -3,11 +3,11 @@
 #ifndef KILN_BUILD_RECORD_H
 #define KILN_BUILD_RECORD_H
 
+#include "build/inputs.h"
 #include "build/plan.h"
 
-/* Covers the manifest, where it is, and the compilers. */
-kiln_digest kiln_record_key(const kiln_builder *builder, const char *manifest,
-                            const kiln_buffer *text);
+/* Covers the inputs that are known before the build, where they are, and the compilers. */
+kiln_digest kiln_record_key(const kiln_builder *builder, const kiln_inputs *inputs);
 
 /* Appends a diagnostic to those that a record will repeat. */
 void kiln_record_say(kiln_buffer *said, const kiln_diagnostic *diagnostic);
@@ -15,10 +15,9 @@ void kiln_record_say(kiln_buffer *said, const kiln_diagnostic *diagnostic);
 void kiln_record_save(const kiln_plan *plan, kiln_digest key, const kiln_written *pack,
                       const kiln_build_stats *stats, const kiln_buffer *said);
 
-/* If the file `pack` is up to date, repeats the diagnostics, fills `stats`, and adds the source
- * files to `inputs`, with their names in `arena`. */
+/* If the file `pack` is up to date, repeats the diagnostics, fills `stats` and adds to `inputs`. */
 bool kiln_record_replay(kiln_builder *builder, kiln_digest key, const char *pack,
                         const kiln_reporter *reporter, kiln_build_stats *stats,
-                        kiln_strings *inputs, kiln_arena *arena);
+                        kiln_inputs *inputs);
 
 #endif

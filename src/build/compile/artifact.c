@@ -71,6 +71,7 @@ static void put_sized(kiln_buffer *out, const kiln_buffer *bytes) {
 
 void kiln_artifact_write(const kiln_artifact *artifact, kiln_buffer *out) {
     kiln_put_varint(out, artifact->failed);
+    kiln_put_varint(out, artifact->unsure);
     kiln_put_varint(out, artifact->gave_up);
     kiln_put_varint(out, artifact->messages.count);
     for (size_t i = 0; i < artifact->messages.count; i++) {
@@ -103,6 +104,7 @@ static void read_sized(kiln_reader *in, kiln_buffer *bytes) {
 void kiln_artifact_read(const kiln_buffer *stored, kiln_artifact *artifact) {
     kiln_reader in = kiln_reader_over(stored->items, stored->count);
     *artifact = (kiln_artifact){.failed = kiln_read_u32(&in)};
+    artifact->unsure = kiln_read_u32(&in);
     artifact->gave_up = kiln_read_u32(&in);
     for (uint32_t left = kiln_read_count(&in); left; left--) {
         kiln_message message = {.severity = (kiln_severity)kiln_read_u32(&in)};

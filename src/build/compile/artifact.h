@@ -50,6 +50,7 @@ typedef enum kiln_role {
 /* Start it zeroed. */
 typedef struct kiln_artifact {
     bool failed;
+    bool unsure;  /* of what it depends on, so it must not be cached */
     bool gave_up; /* the compiler stopped short, so there may be more errors */
     KILN_LIST(kiln_message) messages;
     const char *entry;
@@ -77,6 +78,10 @@ void kiln_artifact_read(const kiln_buffer *stored, kiln_artifact *artifact);
 
 static inline bool kiln_artifact_failed(const kiln_buffer *stored) {
     return stored->items[0] != 0;
+}
+
+static inline bool kiln_artifact_keepable(const kiln_buffer *stored) {
+    return !stored->items[0] && !stored->items[1];
 }
 
 /* Appends reflection as a pack stores it, of the variables that have all of `flags`. */

@@ -101,7 +101,7 @@ static void finish_run(kiln_expander *self) {
     const kiln_expand_desc *desc = self->desc;
     for (size_t i = 0; i < self->problems.count; i++) {
         const kiln_problem *problem = &self->problems.items[i];
-        if (kiln_node_meets(self->diagram, problem->variants, desc->wanted))
+        if (kiln_node_meets(self->diagram, problem->variants, desc->problems->wanted))
             kiln_problem_add(desc->problems, problem->diagnostic.file,
                              (kiln_place){problem->diagnostic.line, 0}, problem->variants,
                              problem->hidden, "%s", problem->diagnostic.message);
@@ -167,36 +167,16 @@ static kiln_node run(const kiln_expand_desc *desc, kiln_hindsight *hindsight, ki
     return spent ? KILN_NEVER : self.alive;
 }
 
-static void refuse_texts(const kiln_expand_desc *desc) {
-    kiln_problem_add(desc->problems, desc->stage->path, (kiln_place){0}, KILN_NEVER, KILN_NEVER,
-                     "the %s stage of '%s' has more than %d distinct texts; add rules, or turn "
-                     "features into uniforms or specialization constants",
-                     kiln_stage_name(desc->stage->stage), desc->problems->recipe->shader.name,
-                     KILN_MAX_TEXTS);
-}
-
-kiln_node kiln_expand(const kiln_expand_desc *desc, kiln_node covered, kiln_texts *texts) {
-    kiln_diagram *diagram = &desc->problems->recipe->space.diagram;
+void kiln_expand(const kiln_expand_desc *desc, kiln_texts *texts) {
     const bool wgsl = desc->target == KILN_TARGET_WEBGPU;
+    kiln_space *space = &desc->problems->recipe->space;
     kiln_hindsight hindsight = {.dialect = wgsl ? KILN_WGSL : KILN_GLSL};
-    kiln_node alive;
     *texts = (kiln_texts){0};
     do {
         kiln_texts_free(texts);
         *texts = (kiln_texts){.wgsl = wgsl};
-        alive = run(desc, &hindsight, texts);
+        const kiln_node alive = run(desc, &hindsight, texts);
+        texts->failed = kiln_node_except(&space->diagram, space->reachable, alive);
     } while (hindsight.changed);
     kiln_map_free(&hindsight.declared);
-
-    if (!kiln_texts_divide(texts, diagram, kiln_node_and(diagram, alive, covered))) {
-        refuse_texts(desc);
-        texts->count = 0;
-        alive = KILN_NEVER;
-    }
-    const kiln_node failed =
-        kiln_node_except(diagram, desc->problems->recipe->space.reachable, alive);
-    texts->text_of = alive == KILN_NEVER
-                         ? KILN_NEVER
-                         : kiln_node_choose(diagram, failed, KILN_NEVER, texts->text_of);
-    return kiln_node_and(diagram, failed, desc->wanted);
 }

@@ -12,9 +12,9 @@ typedef struct kiln_expand_desc {
     const kiln_stage_source *stage;
     kiln_target target;
     kiln_sources *sources;
-    kiln_problems *problems; /* its recipe is the one expanded */
-    kiln_node wanted;        /* the variants whose errors matter */
-    bool *features_read;     /* by feature; set, never cleared; may be NULL */
+    kiln_problems *problems; /* its recipe is expanded; only its wanted variants' errors count */
+
+    bool *features_read; /* by feature; set, never cleared; may be NULL */
 
     /* Asks the compiler whether it defines a macro under a #version line, which may be "". */
     bool (*builtin)(void *user, const struct kiln_expand_desc *desc, const char *version,
@@ -22,8 +22,7 @@ typedef struct kiln_expand_desc {
     void *user;
 } kiln_expand_desc;
 
-/* Expands, and finds the texts of the variants in `covered`. Returns the wanted variants that
- * failed, which have no text. Release `texts` either way; they point into the sources. */
-kiln_node kiln_expand(const kiln_expand_desc *desc, kiln_node covered, kiln_texts *texts);
+/* Leaves `texts` to be divided. They point into the sources. */
+void kiln_expand(const kiln_expand_desc *desc, kiln_texts *texts);
 
 #endif

@@ -40,6 +40,8 @@ void kiln_texts_add_line(kiln_texts *texts, kiln_node set, kiln_origin origin) {
     chunk->end = (kiln_spacing){0};
 }
 
+#define MAX_SPARE_STATES 2000000
+
 /* A condition that the features chosen so far have not decided, and what is left of it. */
 typedef struct open_condition {
     uint32_t condition;
@@ -52,7 +54,7 @@ typedef struct divider {
     KILN_LIST(open_condition) open; /* a stack of lists, one for each feature chosen */
     kiln_numbers held;
     kiln_map states;
-    bool too_many;
+    atomic_llong *room;
 } divider;
 
 static kiln_node divide(divider *self, size_t first, kiln_node wanted, kiln_digest held);
@@ -104,14 +106,13 @@ static kiln_node add_text(divider *self) {
     for (size_t i = 0; i < self->held.count; i++)
         KILN_PUSH(texts->held, self->held.items[i]);
     KILN_PUSH(texts->held_ends, (uint32_t)texts->held.count);
+    --*self->room;
     return kiln_node_constant(self->diagram, ++texts->count);
 }
 
 static kiln_node divide(divider *self, size_t first, kiln_node wanted, kiln_digest held) {
     kiln_diagram *diagram = self->diagram;
-    self->too_many |=
-        self->texts->count > KILN_MAX_TEXTS || self->states.count > 4 * KILN_MAX_TEXTS;
-    if (wanted == KILN_NEVER || self->too_many)
+    if (wanted == KILN_NEVER || *self->room < 0)
         return KILN_NEVER;
     const size_t count = self->open.count - first;
     uint32_t level = diagram->level_count;
@@ -126,21 +127,49 @@ static kiln_node divide(divider *self, size_t first, kiln_node wanted, kiln_dige
     const kiln_node known = kiln_map_get(&self->states, key);
     if (known != KILN_NONE)
         return known;
+    /* Conditions can also be tangled without giving many texts. */
+    if (self->states.count > (size_t)self->texts->count * diagram->level_count + MAX_SPARE_STATES)
+        *self->room = -1;
     const kiln_node result = count ? split(self, first, level, wanted, held) : add_text(self);
     return kiln_map_add(&self->states, key, result);
 }
 
-bool kiln_texts_divide(kiln_texts *texts, kiln_diagram *diagram, kiln_node wanted) {
-    divider self = {.texts = texts, .diagram = diagram};
+bool kiln_texts_divide(kiln_texts *texts, kiln_diagram *diagram, kiln_node wanted,
+                       atomic_llong *room) {
+    divider self = {.texts = texts, .diagram = diagram, .room = room};
     kiln_digest held = {0};
     KILN_ROOM(self.open, texts->conditions.count);
     for (uint32_t i = 0; i < texts->conditions.count; i++)
         sort_condition(&self, (open_condition){i, texts->conditions.items[i].set}, &held);
-    texts->text_of = divide(&self, 0, wanted, held);
+    const kiln_node text_of =
+        divide(&self, 0, kiln_node_except(diagram, wanted, texts->failed), held);
     free(self.open.items);
     free(self.held.items);
     kiln_map_free(&self.states);
-    return !self.too_many && texts->count <= KILN_MAX_TEXTS;
+    const bool fits = *room >= 0;
+    if (!fits)
+        texts->held.count = texts->held_ends.count = texts->count = 0;
+    texts->text_of =
+        fits ? kiln_node_choose(diagram, texts->failed, KILN_NEVER, text_of) : KILN_NEVER;
+    return fits;
+}
+
+static void mark_levels(const kiln_diagram *diagram, kiln_node node, kiln_map *seen, bool *read) {
+    const size_t known = seen->count;
+    if (kiln_node_is_constant(diagram, node) ||
+        kiln_map_add(seen, kiln_number_key(node), known) != known)
+        return;
+    const uint32_t level = kiln_node_level(diagram, node);
+    read[level] = true;
+    for (uint32_t value = 0; value < diagram->widths[level]; value++)
+        mark_levels(diagram, kiln_node_child(diagram, node, level, value), seen, read);
+}
+
+void kiln_texts_levels(const kiln_texts *texts, const kiln_diagram *diagram, bool *read) {
+    kiln_map seen = {0};
+    for (size_t i = 0; i < texts->conditions.count; i++)
+        mark_levels(diagram, texts->conditions.items[i].set, &seen, read);
+    kiln_map_free(&seen);
 }
 
 /* A flag for each chunk: whether the text has it. The caller frees it. */

@@ -8,9 +8,7 @@
 #include "build/expand/spacing.h"
 #include "build/variants/diagram.h"
 
-enum {
-    KILN_MAX_TEXTS = 1 << 20
-};
+#include <stdatomic.h>
 
 typedef struct kiln_origin {
     const char *file;
@@ -34,6 +32,7 @@ typedef struct kiln_condition {
 /* Start it zeroed but for `wgsl`. */
 typedef struct kiln_texts {
     bool wgsl;
+    kiln_node failed; /* the variants that could not be expanded, and so have no text */
     KILN_LIST(kiln_chunk) chunks;
     KILN_LIST(kiln_condition) conditions;
     kiln_map condition_index;
@@ -51,9 +50,13 @@ typedef struct kiln_texts {
 void kiln_texts_add_symbol(kiln_texts *texts, kiln_node set, const kiln_symbol *symbol);
 void kiln_texts_add_line(kiln_texts *texts, kiln_node set, kiln_origin origin);
 
-/* Finds the texts of the variants in `wanted`, with work that follows their number. False if there
- * are more than KILN_MAX_TEXTS. */
-bool kiln_texts_divide(kiln_texts *texts, kiln_diagram *diagram, kiln_node wanted);
+/* Finds the texts of the variants in `wanted`, with work that follows their number. Each takes one
+ * from `room`, which threads may share. If that runs out, it returns false and leaves no texts. */
+bool kiln_texts_divide(kiln_texts *texts, kiln_diagram *diagram, kiln_node wanted,
+                       atomic_llong *room);
+
+/* Sets read[level] for each feature that the text depends on. */
+void kiln_texts_levels(const kiln_texts *texts, const kiln_diagram *diagram, bool *read);
 
 /* Replaces the contents of `out`. These two are safe from several threads. */
 void kiln_texts_write(const kiln_texts *texts, uint32_t text, kiln_buffer *out);

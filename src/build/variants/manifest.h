@@ -40,7 +40,10 @@ typedef struct kiln_recipe {
     kiln_place place;
     kiln_feature *features; /* the shader's own, to be filled in */
     kiln_place *feature_places;
-    kiln_rule *rules;
+    kiln_rule *rules; /* and after them the expressions of `keep` */
+    uint32_t keep_count;
+    kiln_define *fallbacks; /* variants, as their `value` */
+    uint32_t fallback_count;
     kiln_stage_source *stages; /* in pipeline order */
     uint32_t stage_count;
     kiln_define *defines;

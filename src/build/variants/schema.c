@@ -17,7 +17,9 @@ enum {
     SHADERS = SETTING_COUNT,
     STAGES = SETTING_COUNT,
     FEATURES,
-    RULES
+    RULES,
+    KEEP,
+    FALLBACK
 };
 #define SETTING_KEYS                                                                               \
     "targets", "optimize", "auto_bind", "vulkan_version", "gles_version", "include", "defines"
@@ -38,6 +40,13 @@ static bool read_choice(reader *self, const yaml_node_t *node, const char *what,
     return kiln_document_text(&self->document, node, what, &text) &&
            (kiln_find_name(choices, count, text, what, index, &error) ||
             KILN_REJECT(self->manifest, kiln_node_place(node), "%s", error.message));
+}
+
+static bool read_maybe_empty(reader *self, const yaml_node_t *node, const char *what,
+                             const char **text) {
+    *text = "";
+    return (node->type == YAML_SCALAR_NODE && !node->data.scalar.length) ||
+           kiln_document_text(&self->document, node, what, text);
 }
 
 static bool read_flag(reader *self, const yaml_node_t *node, const char *what, bool *flag) {
@@ -130,12 +139,9 @@ static bool read_defines(reader *self, const yaml_node_t *node, kiln_recipe *rec
         kiln_define define = {pair->key, "1", pair->place};
         if (!check_macro_name(self, pair, "define"))
             return false;
-        if (!kiln_document_is_null(pair->value)) {
-            define.value = "";
-            if ((pair->value->type != YAML_SCALAR_NODE || pair->value->data.scalar.length) &&
-                !kiln_document_text(&self->document, pair->value, "a define", &define.value))
-                return false;
-        }
+        if (!kiln_document_is_null(pair->value) &&
+            !read_maybe_empty(self, pair->value, "a define", &define.value))
+            return false;
         uint32_t at = 0;
         while (at < inherited && strcmp(defines[at].name, define.name) != 0)
             at++;
@@ -317,8 +323,23 @@ static bool read_features(reader *self, const yaml_node_t *node, kiln_recipe *re
     return true;
 }
 
+static bool read_fallbacks(reader *self, const yaml_node_t *node, kiln_recipe *recipe) {
+    kiln_items list;
+    if (!kiln_document_list(&self->document, node, "'fallback'", &list))
+        return false;
+    recipe->fallbacks = kiln_arena_new(self->arena, list.count, sizeof *recipe->fallbacks);
+    recipe->fallback_count = list.count;
+    for (uint32_t i = 0; i < list.count; i++) {
+        recipe->fallbacks[i].place = list.items[i].place;
+        if (!read_maybe_empty(self, list.items[i].value, "a fallback", &recipe->fallbacks[i].value))
+            return false;
+    }
+    return true;
+}
+
 static bool read_shader(reader *self, const kiln_item *pair, kiln_recipe *recipe) {
-    static const char *const keys[] = {SETTING_KEYS, "stages", "features", "rules"};
+    static const char *const keys[] = {SETTING_KEYS, "stages", "features",
+                                       "rules",      "keep",   "fallback"};
     const yaml_node_t *fields[KILN_COUNT_OF(keys)];
     recipe->shader.name = pair->key;
     recipe->place = pair->place;
@@ -334,6 +355,10 @@ static bool read_shader(reader *self, const kiln_item *pair, kiln_recipe *recipe
         !read_rules(self, fields[RULES], "'rules'", KILN_NONE))
         return false;
     recipe->shader.rule_count = (uint32_t)self->rules.count;
+    if (!read_rules(self, fields[KEEP], "'keep'", KILN_NONE) ||
+        !read_fallbacks(self, fields[FALLBACK], recipe))
+        return false;
+    recipe->keep_count = (uint32_t)self->rules.count - recipe->shader.rule_count;
     recipe->rules =
         kiln_arena_copy(self->arena, self->rules.items, self->rules.count * sizeof(kiln_rule));
     return true;

@@ -51,7 +51,7 @@ static bool index_names(solver *self) {
 
 /* Splits the rules into tokens, and lists the features of each. */
 static void scan_rules(solver *self, kiln_numbers *groups) {
-    for (uint32_t i = 0; i < self->recipe->shader.rule_count; i++) {
+    for (uint32_t i = 0; i < self->recipe->shader.rule_count + self->recipe->keep_count; i++) {
         const kiln_rule *rule = &self->recipe->rules[i];
         size_t at = self->tokens.count;
         kiln_lex(&self->manifest->symbols, rule->expression, strlen(rule->expression), KILN_GLSL,
@@ -277,6 +277,27 @@ static void warn_of_dead_values(solver *self) {
     kiln_arena_free(&arena);
 }
 
+static bool solve_kept(solver *self) {
+    kiln_recipe *recipe = self->recipe;
+    kiln_space *space = self->space;
+    for (uint32_t i = recipe->shader.rule_count; i < recipe->shader.rule_count + recipe->keep_count;
+         i++) {
+        if (!solve_rule(self, i))
+            return false;
+        space->kept =
+            kiln_node_or(&space->diagram, space->kept,
+                         kiln_node_and(&space->diagram, space->rules[i], space->reachable));
+    }
+    for (uint32_t i = 0; i < recipe->fallback_count; i++) {
+        kiln_node variant;
+        kiln_error error;
+        if (!kiln_space_variant(recipe, recipe->fallbacks[i].value, &variant, &error))
+            return KILN_REJECT(self->manifest, recipe->fallbacks[i].place, "%s", error.message);
+        space->kept = kiln_node_or(&space->diagram, space->kept, variant);
+    }
+    return true;
+}
+
 static bool solve(solver *self) {
     kiln_arena *arena = &self->manifest->arena;
     kiln_shader *shader = &self->recipe->shader;
@@ -286,7 +307,8 @@ static bool solve(solver *self) {
     lay_out(self);
     const char **texts = kiln_arena_new(arena, shader->rule_count, sizeof *texts);
     shader->rules = texts;
-    space->rules = kiln_arena_new(arena, shader->rule_count, sizeof *space->rules);
+    space->rules =
+        kiln_arena_new(arena, shader->rule_count + self->recipe->keep_count, sizeof *space->rules);
     space->diagram.budget = KILN_DIAGRAM_BUDGET;
     for (uint32_t i = 0; i < shader->rule_count; i++) {
         const kiln_rule *rule = &self->recipe->rules[i];
@@ -298,6 +320,8 @@ static bool solve(solver *self) {
             return false;
     }
     space->reachable = all_rules(space, shader->rule_count);
+    if (space->reachable != KILN_NEVER && !solve_kept(self) && !kiln_diagram_spent(&space->diagram))
+        return false;
     if (kiln_diagram_spent(&space->diagram))
         return KILN_REJECT(self->manifest, self->recipe->place,
                            "the rules of '%s' tie too many features to each other to be solved; "

@@ -20,6 +20,7 @@ typedef struct kiln_space {
     kiln_map numbers;     /* what each value that is no integer counts as, by name */
     kiln_node *rules;
     kiln_node reachable;
+    kiln_node kept; /* whatever the usage logs say */
     uint32_t key_bits;
     const char *naive_count;
 } kiln_space;

@@ -32,11 +32,15 @@ static void widen(const kiln_recipe *recipe, uint32_t level, kiln_numbers *nodes
         nodes->items[i] = kiln_node_child(&recipe->space.diagram, nodes->items[i], level, 0);
 }
 
-static bool any_at(const kiln_diagram *diagram, const kiln_numbers *nodes, uint32_t level) {
-    for (size_t i = 0; i < nodes->count; i++)
-        if (kiln_node_level(diagram, nodes->items[i]) == level)
-            return true;
-    return false;
+/* Whether the table would gain by testing this level too, and not be mostly empty. */
+static bool worth_widening(const kiln_diagram *diagram, const kiln_numbers *nodes, uint32_t level) {
+    size_t filled = 0;
+    bool tested = false;
+    for (size_t i = 0; i < nodes->count; i++) {
+        filled += nodes->items[i] != KILN_NEVER;
+        tested |= kiln_node_level(diagram, nodes->items[i]) == level;
+    }
+    return tested && filled * 4 >= nodes->count;
 }
 
 static uint32_t link_to(indexer *self, const kiln_recipe *recipe, kiln_node node) {
@@ -50,7 +54,7 @@ static uint32_t link_to(indexer *self, const kiln_recipe *recipe, kiln_node node
     const uint32_t first_bit = recipe->features[recipe->space.feature_at[level]].first_bit;
     kiln_numbers links = {0};
     KILN_PUSH(links, node);
-    for (; level < diagram->level_count && any_at(diagram, &links, level); level++) {
+    for (; level < diagram->level_count && worth_widening(diagram, &links, level); level++) {
         const kiln_feature *feature = &recipe->features[recipe->space.feature_at[level]];
         if (width && (width + kiln_feature_width(feature) > TABLE_BITS ||
                       feature->first_bit / 32 != first_bit / 32))
@@ -68,7 +72,9 @@ static uint32_t link_to(indexer *self, const kiln_recipe *recipe, kiln_node node
     return kiln_map_add(&self->table_index, kiln_number_key(node), link);
 }
 
-static uint32_t link_to_stage(indexer *self, kiln_recipe *recipe, const kiln_stage_plan *stage) {
+static uint32_t link_to_stage(indexer *self, const kiln_shader_plan *shader,
+                              const kiln_stage_plan *stage) {
+    kiln_recipe *recipe = shader->recipe;
     uint32_t *entry_of = kiln_new((size_t)stage->texts.count + 1, sizeof *entry_of);
     for (uint32_t text = 0; text < stage->texts.count; text++) {
         if (!self->plan->units.items[stage->first_unit + text].wanted)
@@ -80,9 +86,11 @@ static uint32_t link_to_stage(indexer *self, kiln_recipe *recipe, const kiln_sta
         if (entry_of[text + 1] > fresh)
             kiln_put64(&self->entries, both);
     }
-    const kiln_node node =
-        kiln_node_relabel(&recipe->space.diagram, stage->texts.text_of, entry_of);
+    kiln_node node = kiln_node_relabel(&recipe->space.diagram, stage->texts.text_of, entry_of);
     free(entry_of);
+    /* A variant that was left out stays out, even where its texts are there for others. */
+    if (shader->wanted != recipe->space.reachable && stage->source == recipe->stages)
+        node = kiln_node_choose(&recipe->space.diagram, shader->wanted, node, KILN_NEVER);
     return link_to(self, recipe, node);
 }
 
@@ -117,7 +125,7 @@ static void add_shader(indexer *self, const kiln_shader_plan *plan) {
     const kiln_stage_plan *stage = plan->stages;
     for (kiln_target target = 0; target < KILN_TARGET_COUNT; target++)
         for (uint32_t i = 0; i < recipe->stage_count; i++)
-            kiln_put32(out, shader->targets >> target & 1 ? link_to_stage(self, recipe, stage++)
+            kiln_put32(out, shader->targets >> target & 1 ? link_to_stage(self, plan, stage++)
                                                           : KILN_LINK_LEAF);
     kiln_map_free(&self->table_index);
 }
