@@ -127,7 +127,9 @@ static void measure_frames(scene *s, const options *how, result *out) {
     const kiln_pipeline fallback = warm_fallback(s, c);
     for (uint32_t i = 0; i < s->item_count; i++)
         before[i] = fallback;
-    for (int frame = 0; frame < 5; frame++)
+    /* A lightly loaded GPU lowers its clock after a few seconds, which must not fall between the
+     * frames that are compared. */
+    for (const double end = host_now_ms() + 4000; host_now_ms() < end; host_sleep_ms(FRAME_MS))
         scene_draw(s, before);
 
     kiln_warmup_report report;

@@ -50,8 +50,8 @@ typedef enum kiln_outcome {
     KILN_OUTCOME_DEVICE_LOST
 } kiln_outcome;
 
-/* Only `compile` is required. `compile` and `refine` run on several workers at once, if there are
- * workers; the rest run on the owning thread. */
+/* Only `compile` is required. `compile`, `refine` and `release` run on several threads at once, if
+ * there are workers; the rest run on the owning thread. */
 typedef struct kiln_backend {
     void *user;
     kiln_target target;   /* which of a pack's modules it reads */
@@ -79,7 +79,8 @@ typedef struct kiln_backend {
     kiln_outcome (*poll)(void *user, kiln_compiled *compiled, int64_t timeout_us,
                          kiln_error *error);
 
-    /* No frame uses the pipeline any more, though its priming may still be running. */
+    /* No frame uses the pipeline any more. If its priming never finished, this is the owning
+     * thread, and the priming may still be running. */
     void (*release)(void *user, const kiln_compiled *compiled);
 
     /* Writes the back end's caches to `storage`. Any thread. */

@@ -35,6 +35,7 @@ void kiln_catalog_publish(kiln_catalog *catalog) {
     catalog->serving = catalog->latest;
     kiln_list_append(&warmup->unannounced, &catalog->latest->link);
     warmup->report.published++;
+    warmup->published_frame = warmup->frame;
     show(catalog);
 }
 

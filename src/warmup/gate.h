@@ -22,11 +22,20 @@
 /* One result of the back end, held by its unit and by entries that fall back on it. */
 typedef struct kiln_product {
     kiln_map_node node; /* in `products`, by handle */
-    kiln_link link;     /* in `retired` */
+    kiln_link link;     /* in one of `retired` */
     kiln_compiled compiled;
     uint64_t release_frame;
     size_t references;
+    bool priming; /* has started, and has not been seen to end */
 } kiln_product;
+
+/* Who gives a product back. Destroying a pipeline can block for a frame or more while a driver is
+ * compiling, so workers do it where they can. */
+typedef enum kiln_releaser {
+    KILN_BY_OWNER,
+    KILN_BY_WORKER,
+    KILN_RELEASER_COUNT
+} kiln_releaser;
 
 /* A unit lies in the list of its phase. One with a draft goes round a second time. */
 typedef enum kiln_phase {
@@ -133,6 +142,7 @@ struct kiln_warmup {
     kiln_backend backend;
     kiln_thread_id owner;
     uint64_t issuer, serial, frame;
+    uint64_t published_frame; /* the last in which a catalog went live */
 
     int64_t budget, remaining;
     uint64_t period;        /* counts budgets */
@@ -146,7 +156,7 @@ struct kiln_warmup {
     kiln_queue queue;
     kiln_link phases[KILN_PHASE_COUNT];
     size_t phase_counts[KILN_PHASE_COUNT];
-    kiln_link catalogs, complete, dead, retired;
+    kiln_link catalogs, complete, dead, retired[KILN_RELEASER_COUNT];
     kiln_link unannounced, unreported, new_misses;
     size_t catalog_count;
     kiln_map units, products;
@@ -161,6 +171,7 @@ struct kiln_warmup {
     bool detaching; /* nothing more may start */
     bool lost;      /* the back end said so, in `loss` */
     bool inside;    /* a call that makes callbacks is under way */
+    bool releasing; /* a worker is giving products back */
     bool unsaved;
     bool destroyed; /* the last job releases the struct */
     kiln_error loss;
@@ -224,8 +235,10 @@ void kiln_unit_failed(kiln_warmup *warmup, kiln_unit *unit, const kiln_error *er
 void kiln_unit_install(kiln_warmup *warmup, kiln_unit *unit);
 /* Frees the unit if nothing uses or holds it. */
 void kiln_unit_collect(kiln_warmup *warmup, kiln_unit *unit);
-/* Gives the back end up to `most` products that were due by `frame`. Unlocks. */
-void kiln_products_release(kiln_warmup *warmup, uint64_t frame, size_t most);
+/* The first retired product, if it may be released by `frame`. */
+kiln_product *kiln_products_due(kiln_warmup *warmup, kiln_releaser by, uint64_t frame);
+/* Gives the back end up to `most` of them. Unlocks. */
+void kiln_products_release(kiln_warmup *warmup, kiln_releaser by, uint64_t frame, size_t most);
 
 /* ---- schedule.c; all but the first unlock ---- */
 

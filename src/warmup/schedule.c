@@ -79,7 +79,14 @@ static bool priming_is_behind(kiln_warmup *warmup) {
     return (int64_t)backlog * each / 2 > prime_budget(warmup);
 }
 
-/* The unit whose turn it is, if it fits the budget. Drafts are refined when nothing else waits. */
+/* Only when nothing else waits, and never beside a catalog's first frame, which has enough to do.
+ */
+static bool may_refine(const kiln_warmup *warmup) {
+    return !warmup->focus && !warmup->unsettled && kiln_list_empty(&warmup->complete) &&
+           warmup->frame > warmup->published_frame;
+}
+
+/* The unit whose turn it is, if it fits the budget. */
 static kiln_unit *next_to_admit(kiln_warmup *warmup, int64_t *cost) {
     kiln_generation *generation = warmup->focus;
     if (!generation && warmup->queue.count)
@@ -90,7 +97,7 @@ static kiln_unit *next_to_admit(kiln_warmup *warmup, int64_t *cost) {
     if (entry) {
         unit = entry->unit;
         unit->weight = entry->cost;
-    } else if (!warmup->focus && !warmup->unsettled) {
+    } else if (may_refine(warmup)) {
         unit = first_in(warmup, KILN_PHASE_DRAFT);
     }
     if (!unit || priming_is_behind(warmup))
@@ -134,13 +141,21 @@ static bool crowded(const kiln_warmup *warmup) {
     return count >= warmup->backend.cached_workers;
 }
 
+static bool wants_compiler(kiln_warmup *warmup) {
+    int64_t cost;
+    return (warmup->phase_counts[KILN_PHASE_ADMITTED] ||
+            (workers_admit(warmup) && next_to_admit(warmup, &cost))) &&
+           !crowded(warmup);
+}
+
+static bool wants_releaser(kiln_warmup *warmup) {
+    return !warmup->releasing && kiln_products_due(warmup, KILN_BY_WORKER, warmup->frame);
+}
+
 /* Starts one job. Each job starts the next, so the owner pays for one wake-up at most. */
 static void recruit(kiln_warmup *warmup) {
-    int64_t cost;
     if (warmup->detaching || warmup->jobs_queued || warmup->jobs_running >= warmup->desc.workers ||
-        !(warmup->phase_counts[KILN_PHASE_ADMITTED] ||
-          (workers_admit(warmup) && next_to_admit(warmup, &cost))) ||
-        crowded(warmup))
+        !(wants_releaser(warmup) || wants_compiler(warmup)))
         return;
     warmup->jobs_queued++;
     kiln_unlock(&warmup->mutex);
@@ -247,7 +262,16 @@ void kiln_schedule_work(kiln_warmup *warmup) {
     while (warmup->workers[number].taken)
         number++;
     warmup->workers[number].taken = true;
-    for (kiln_unit *unit; !crowded(warmup) && (unit = take(warmup, workers_admit(warmup)));) {
+    for (;;) {
+        if (wants_releaser(warmup)) {
+            warmup->releasing = true;
+            recruit(warmup);
+            kiln_products_release(warmup, KILN_BY_WORKER, warmup->frame, SIZE_MAX);
+            warmup->releasing = false;
+        }
+        kiln_unit *unit = crowded(warmup) ? NULL : take(warmup, workers_admit(warmup));
+        if (!unit)
+            break;
         compile(warmup, unit, number);
         if (warmup->focus)
             kiln_condition_signal(&warmup->progressed);
@@ -264,7 +288,7 @@ static bool advance_priming(kiln_warmup *warmup, kiln_unit *unit, int64_t timeou
     kiln_compiled *compiled = &unit->next->compiled;
     kiln_error error;
     clear(&error);
-    unit->held = true;
+    unit->held = unit->next->priming = true;
     kiln_unlock(&warmup->mutex);
     const int64_t start = now(warmup);
     const kiln_outcome outcome = starting

@@ -26,14 +26,17 @@ static void drop(kiln_warmup *warmup, kiln_product **holder) {
     if (!product || --product->references)
         return;
     product->release_frame = warmup->frame + warmup->desc.frames_in_flight;
-    kiln_list_append(&warmup->retired, &product->link);
+    const bool by_worker = warmup->desc.workers && !product->priming;
+    kiln_list_append(&warmup->retired[by_worker ? KILN_BY_WORKER : KILN_BY_OWNER], &product->link);
 }
 
-void kiln_products_release(kiln_warmup *warmup, uint64_t frame, size_t most) {
-    for (; most; most--) {
-        kiln_product *product = KILN_FIRST(&warmup->retired, kiln_product, link);
-        if (!product || product->release_frame > frame)
-            return;
+kiln_product *kiln_products_due(kiln_warmup *warmup, kiln_releaser by, uint64_t frame) {
+    kiln_product *product = KILN_FIRST(&warmup->retired[by], kiln_product, link);
+    return product && product->release_frame <= frame ? product : NULL;
+}
+
+void kiln_products_release(kiln_warmup *warmup, kiln_releaser by, uint64_t frame, size_t most) {
+    for (kiln_product *product; most && (product = kiln_products_due(warmup, by, frame)); most--) {
         kiln_list_remove(&product->link);
         if (product->node.key.high)
             kiln_map_remove(&warmup->products, &product->node);
@@ -184,6 +187,7 @@ void kiln_unit_compiled(kiln_warmup *warmup, kiln_unit *unit, kiln_product *prod
 }
 
 void kiln_unit_primed(kiln_warmup *warmup, kiln_unit *unit) {
+    unit->next->priming = false;
     if (unit->current) {
         kiln_unit_move(warmup, unit, KILN_PHASE_REFINED);
         return;

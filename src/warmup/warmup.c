@@ -93,7 +93,8 @@ static void detach(kiln_warmup *warmup) {
     for (kiln_link *at = warmup->catalogs.next; at != &warmup->catalogs; at = at->next)
         kiln_catalog_empty(KILN_CONTAINER(at, kiln_catalog, link));
     kiln_catalogs_sweep(warmup, SIZE_MAX);
-    kiln_products_release(warmup, UINT64_MAX, SIZE_MAX);
+    kiln_products_release(warmup, KILN_BY_OWNER, UINT64_MAX, SIZE_MAX);
+    kiln_products_release(warmup, KILN_BY_WORKER, UINT64_MAX, SIZE_MAX);
     warmup->detaching = false;
     kiln_schedule_grant(warmup, 0);
 }
@@ -186,8 +187,13 @@ static void initialize(kiln_warmup *warmup, const kiln_warmup_desc *desc) {
     kiln_mutex_init(&warmup->mutex);
     kiln_condition_init(&warmup->progressed);
 
-    kiln_link *const lists[] = {&warmup->catalogs,  &warmup->complete,    &warmup->dead,
-                                &warmup->retired,   &warmup->unannounced, &warmup->unreported,
+    kiln_link *const lists[] = {&warmup->catalogs,
+                                &warmup->complete,
+                                &warmup->dead,
+                                &warmup->retired[KILN_BY_OWNER],
+                                &warmup->retired[KILN_BY_WORKER],
+                                &warmup->unannounced,
+                                &warmup->unreported,
                                 &warmup->new_misses};
     for (size_t i = 0; i < sizeof lists / sizeof *lists; i++)
         kiln_list_init(lists[i]);
@@ -299,7 +305,7 @@ static bool run_frame(kiln_warmup *warmup, int64_t budget, kiln_error *error) {
     /* Releasing keeps pace with compiling, so retired pipelines cannot pile up. */
     const size_t produced = warmup->produced;
     warmup->produced = 0;
-    kiln_products_release(warmup, warmup->frame, RELEASES_A_FRAME + produced);
+    kiln_products_release(warmup, KILN_BY_OWNER, warmup->frame, RELEASES_A_FRAME + produced);
     kiln_events_deliver(warmup);
     return true;
 }

@@ -26,8 +26,9 @@ static bool fails(void) {
 #define CREATED_TYPES(X)                                                                           \
     X(Buffer)                                                                                      \
     X(BufferView)                                                                                  \
-    X(CommandPool) X(DescriptorPool) X(DescriptorSetLayout) X(Fence) X(Framebuffer) X(Image)       \
-        X(ImageView) X(PipelineLayout) X(QueryPool) X(Sampler) X(ShaderModule)
+    X(CommandPool)                                                                                 \
+    X(DescriptorPool) X(DescriptorSetLayout) X(Fence) X(Framebuffer) X(Image) X(ImageView)         \
+        X(PipelineLayout) X(QueryPool) X(Sampler) X(ShaderModule)
 
 CREATED_TYPES(WRAP_CREATE)
 WRAP(AllocateMemory,
@@ -102,6 +103,7 @@ static VKAPI_ATTR VkResult VKAPI_CALL tapped_GetPipelineCacheData(VkDevice devic
         return VK_SUCCESS;
     }
     *size = CACHE_HEADER;
+    memset(data, 0, CACHE_HEADER); /* a driver with more to say may write nothing */
     vkGetPipelineCacheData(device, cache, size, data);
     if (capacity < CACHE_HEADER + tail)
         return VK_INCOMPLETE;

@@ -39,6 +39,8 @@ TEST(workers_make_each_shared_part_once) {
     for (kiln_choice libraries = KILN_CHOICE_ON; libraries <= KILN_CHOICE_OFF; libraries++) {
         fixture *f = start_warming(libraries);
         fixture_settle(f);
+        while (kiln_vulkan_describe(f->vulkan).drafts) /* which a worker is destroying */
+            assert_true(kiln_warmup_frame(f->warmup, 0, NULL, NULL));
         const kiln_vulkan_stats stats = kiln_vulkan_describe(f->vulkan);
         const uint32_t count = HOST_COUNT(variants), whole = STATES * count;
         assert_int_equal(stats.pipelines, whole);

@@ -73,7 +73,8 @@ static kiln_outcome poll(void *user, kiln_compiled *compiled, int64_t timeout_us
 
 static void release(void *user, const kiln_compiled *compiled) {
     rig *r = user;
-    assert_true(atomic_exchange(&r->is_alive[compiled->pipeline.handle], false));
+    if (!atomic_exchange(&r->is_alive[compiled->pipeline.handle], false))
+        abort();
     r->alive--;
 }
 

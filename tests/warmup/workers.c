@@ -25,6 +25,19 @@ TEST(workers_spend_the_same_budget_and_only_a_frame_publishes) {
     rig_destroy(r);
 }
 
+TEST(workers_destroy_pipelines_so_that_frames_do_not) {
+    rig *r = held_rig();
+    assert_true(kiln_catalog_wait(r->catalog, rig_begin_scene(r), KILN_UNLIMITED, NULL));
+    kiln_catalog_destroy(r->catalog);
+    for (int frame = 1; frame <= 4; frame++) {
+        rig_frame(r, 0);
+        assert_int_equal(r->alive, 3);
+        rig_run_jobs(r);
+    }
+    assert_int_equal(r->alive, 0);
+    rig_destroy(r);
+}
+
 TEST(neither_waiting_nor_destroying_needs_the_job_system_to_run) {
     rig *r = held_rig();
     const kiln_ticket ticket = rig_begin_scene(r);
@@ -285,6 +298,7 @@ TEST(random_calls_never_mix_leak_or_race) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(workers_spend_the_same_budget_and_only_a_frame_publishes),
+        cmocka_unit_test(workers_destroy_pipelines_so_that_frames_do_not),
         cmocka_unit_test(neither_waiting_nor_destroying_needs_the_job_system_to_run),
         cmocka_unit_test(a_job_system_may_run_jobs_inside_submit),
         cmocka_unit_test(a_late_result_touches_no_other_generation),
