@@ -170,7 +170,7 @@ typedef struct kiln_catalog_desc {
  * pack, compile once.
  *
  * No items, a cost below 1, a repeated variant and state, an unknown state, or a variant that the
- * pack lacks is an error, and nothing changes. Takes about 450 bytes an item. */
+ * pack lacks is an error, and nothing changes. Takes about 600 bytes an item. */
 KILN_API bool kiln_catalog_begin(kiln_catalog *catalog, const kiln_catalog_desc *desc,
                                  kiln_ticket *ticket, kiln_error *error);
 
