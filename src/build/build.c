@@ -163,9 +163,9 @@ static bool build_all(build *self) {
     for (uint32_t i = 0; i < manifest->count; i++)
         kiln_plan_add(&self->plan, &manifest->recipes[i], wanted[i]);
     const bool good = run(self);
-    for (size_t i = 0; i < self->plan.sources.all.count; i++)
-        kiln_inputs_add(&self->inputs, self->plan.sources.all.items[i]->path,
-                        self->plan.sources.all.items[i]->content);
+    for (size_t i = 0; i < self->plan.sources->all.count; i++)
+        kiln_inputs_add(&self->inputs, self->plan.sources->all.items[i]->path,
+                        self->plan.sources->all.items[i]->content);
     return good;
 }
 
@@ -245,7 +245,9 @@ static bool build_pack(build *self, const char *pack, const char *depfile) {
                                {self->pack.body.items, self->pack.body.count}};
     if (!kiln_file_write(pack, parts, 2, &self->error))
         return false;
-    kiln_record_save(&self->plan, key, &self->pack, &self->stats, &self->said);
+    /* A program may change in ways that only running it shows. */
+    if (!self->plan.external)
+        kiln_record_save(&self->plan, key, &self->pack, &self->stats, &self->said);
     return true;
 }
 
@@ -304,10 +306,7 @@ bool kiln_manifest_expand(kiln_manifest *manifest, const char *shader, const cha
                           kiln_stage stage, kiln_target target, kiln_bytes *text,
                           kiln_error *error) {
     kiln_sources sources;
-    kiln_expand_desc desc = {.manifest = manifest,
-                             .target = target,
-                             .sources = &sources,
-                             .builtin = kiln_builder_builtin};
+    kiln_expand_desc desc = {.manifest = manifest, .target = target, .sources = &sources};
     kiln_problems problems = {0};
     problems.recipe = find_variant(manifest, shader, features, &problems.wanted, error);
     if (!problems.recipe || !kiln_shader_check_target(&problems.recipe->shader, target, error))
@@ -318,13 +317,17 @@ bool kiln_manifest_expand(kiln_manifest *manifest, const char *shader, const cha
     if (!desc.stage)
         return KILN_FAIL(error, KILN_ERROR_NOT_FOUND, "'%s' has no %s stage", shader,
                          kiln_stage_name(stage) ? kiln_stage_name(stage) : "such");
-    if (!(desc.user = kiln_builder_create(&(kiln_builder_desc){.no_cache = true}, error)))
+    kiln_builder *builder = kiln_builder_create(&(kiln_builder_desc){.no_cache = true}, error);
+    if (!builder || (problems.recipe->compiler &&
+                     !kiln_builder_prepare(builder, manifest, problems.recipe, error))) {
+        kiln_builder_destroy(builder);
         return false;
+    }
     desc.problems = &problems;
     kiln_sources_init(&sources, &manifest->symbols);
     kiln_texts texts;
     kiln_error failure = {0};
-    kiln_expand(&desc, &texts);
+    kiln_builder_expand(builder, desc, &texts);
     atomic_llong room = 1;
     kiln_texts_divide(&texts, &problems.recipe->space.diagram, problems.wanted, &room);
     kiln_problems_report(&desc.problems, 1, manifest->path, &manifest->reporter, &failure);
@@ -338,6 +341,6 @@ bool kiln_manifest_expand(kiln_manifest *manifest, const char *shader, const cha
     kiln_texts_free(&texts);
     kiln_problems_free(&problems);
     kiln_sources_free(&sources);
-    kiln_builder_destroy(desc.user);
+    kiln_builder_destroy(builder);
     return !failure.code;
 }

@@ -4,7 +4,7 @@
 #include "build/cache/remote.h"
 #include "build/compile/glsl.h"
 #include "build/compile/khronos.h"
-#include "core/bytes.h"
+#include "build/external/external.h"
 
 enum {
     MAX_THREADS = 1024
@@ -67,10 +67,13 @@ static bool identify_wgpu(kiln_builder *builder, kiln_error *error) {
     return builder->knows_wgpu = true;
 }
 
-bool kiln_builder_prepare(kiln_builder *builder, kiln_target target, kiln_error *error) {
+bool kiln_builder_prepare(kiln_builder *builder, kiln_manifest *manifest, kiln_recipe *recipe,
+                          kiln_error *error) {
+    if (recipe->compiler)
+        return kiln_external_prepare(recipe->compiler, manifest, error);
     uv_mutex_lock(&builder->lock);
-    const bool ready =
-        target != KILN_TARGET_WEBGPU || builder->knows_wgpu || identify_wgpu(builder, error);
+    const bool ready = !(recipe->shader.targets >> KILN_TARGET_WEBGPU & 1) || builder->knows_wgpu ||
+                       identify_wgpu(builder, error);
     uv_mutex_unlock(&builder->lock);
     return ready;
 }
@@ -79,38 +82,49 @@ kiln_task kiln_task_for(const kiln_recipe *recipe, kiln_target target,
                         const kiln_stage_source *stage) {
     if (target == KILN_TARGET_WEBGPU)
         return (kiln_task){.target = target, .stage = stage->stage, .entry = stage->entry};
+    const char *dot = strrchr(stage->path, '.');
+    const uint32_t least = kiln_stage_needs_vulkan_1_2(stage->stage) ? 2 : 0;
+    const uint32_t minor = recipe->vulkan_minor > least ? recipe->vulkan_minor : least;
     return (kiln_task){.target = target,
                        .stage = stage->stage,
+                       .compiler = recipe->compiler,
+                       .extension = dot && !strchr(dot, '/') ? dot : "",
                        .entry = *stage->entry ? stage->entry : "main",
                        .optimize = recipe->optimize,
                        .auto_bind = recipe->auto_bind,
-                       .vulkan_minor = target == KILN_TARGET_VULKAN ? recipe->vulkan_minor : 0,
+                       .vulkan_minor = target == KILN_TARGET_VULKAN ? minor : 0,
                        .gles_minor = target == KILN_TARGET_GLES ? recipe->gles_minor : 0};
 }
 
 kiln_digest kiln_task_key(const kiln_builder *builder, const kiln_task *task) {
-    const kiln_digest parts[] = {builder->identity,
-                                 task->target == KILN_TARGET_WEBGPU ? builder->wgpu_identity
-                                                                    : (kiln_digest){0},
-                                 {task->target, task->stage},
-                                 {task->optimize, task->auto_bind},
-                                 {task->vulkan_minor, task->gles_minor},
-                                 kiln_string_key(task->entry),
-                                 kiln_hash128(task->text, task->size)};
+    const kiln_digest parts[] = {
+        builder->identity,
+        task->target == KILN_TARGET_WEBGPU ? builder->wgpu_identity : (kiln_digest){0},
+        {task->target, task->stage},
+        {task->optimize, task->auto_bind},
+        {task->vulkan_minor, task->gles_minor},
+        kiln_string_key(task->entry),
+        task->compiler ? task->compiler->identity : (kiln_digest){0},
+        task->compiler ? kiln_string_key(task->extension) : (kiln_digest){0},
+        {task->by_arguments, 0},
+        kiln_hash128(task->text, task->size)};
     return kiln_hash128(parts, sizeof parts);
 }
 
 static kiln_provenance fetch_or_compile(kiln_builder *builder, const kiln_task *task,
                                         kiln_digest key, kiln_buffer *stored, kiln_error *error) {
-    if (stored->count) {
+    if (stored->count && kiln_external_current(task, stored)) {
         kiln_cache_put(&builder->cache, key, stored);
         return KILN_FETCHED;
     }
-    if (kiln_cache_get(&builder->cache, key, stored))
+    if (kiln_cache_get(&builder->cache, key, stored) && kiln_external_current(task, stored))
         return KILN_FOUND;
+    stored->count = 0;
     kiln_artifact artifact = {0};
     bool ran = true;
-    if (task->target == KILN_TARGET_WEBGPU)
+    if (task->compiler)
+        kiln_external_compile(task, &artifact);
+    else if (task->target == KILN_TARGET_WEBGPU)
         ran = kiln_wgsl_compile(builder->wgpu, task, &artifact, error);
     else
         kiln_glsl_compile(task, &artifact);
@@ -143,7 +157,8 @@ kiln_provenance kiln_builder_obtain(kiln_builder *builder, const kiln_task *task
                                     kiln_buffer *stored, kiln_error *error) {
     kiln_flight flight = {.key = key};
     uv_mutex_lock(&builder->lock);
-    const bool joined = join_flight(builder, key, stored);
+    /* Arguments alone do not say what is compiled: another caller may have read other files. */
+    const bool joined = !task->by_arguments && join_flight(builder, key, stored);
     if (!joined)
         KILN_PUSH(builder->flights, &flight);
     uv_mutex_unlock(&builder->lock);
@@ -166,23 +181,49 @@ kiln_provenance kiln_builder_obtain(kiln_builder *builder, const kiln_task *task
     return outcome;
 }
 
-/* Answers are cached too, so that a build with nothing to compile does not start the compiler. */
-bool kiln_builder_builtin(void *user, const kiln_expand_desc *desc, const char *version,
-                          const char *name, uint32_t *value) {
-    kiln_builder *builder = user;
-    kiln_task task = kiln_task_for(desc->problems->recipe, desc->target, desc->stage);
+kiln_digest kiln_macro_key(const kiln_builder *builder, kiln_task task, const char *version,
+                           const char *name) {
     task.text = version;
     task.size = strlen(version);
     const kiln_digest parts[] = {kiln_task_key(builder, &task), kiln_string_key(name)};
-    const kiln_digest key = kiln_hash128(parts, sizeof parts);
+    return kiln_hash128(parts, sizeof parts);
+}
+
+bool kiln_macro_recall(kiln_builder *builder, kiln_digest key, bool *defined, uint32_t *value) {
     kiln_buffer answer = {0};
-    if (!kiln_cache_get(&builder->cache, key, &answer)) {
-        if (kiln_glsl_builtin(&task, name, value))
-            kiln_put32(&answer, *value);
-        kiln_cache_put(&builder->cache, key, &answer);
-    }
-    const bool defined = answer.count == 4;
-    *value = defined ? kiln_load32((const uint8_t *)answer.items) : 0;
+    const bool known = kiln_cache_get(&builder->cache, key, &answer);
+    *defined = answer.count == 4;
+    *value = *defined ? kiln_load32((const uint8_t *)answer.items) : 0;
     free(answer.items);
+    return known;
+}
+
+void kiln_macro_remember(kiln_builder *builder, kiln_digest key, bool defined, uint32_t value) {
+    kiln_buffer answer = {0};
+    if (defined)
+        kiln_put32(&answer, value);
+    kiln_cache_put(&builder->cache, key, &answer);
+    free(answer.items);
+}
+
+static bool ask_glslang(void *user, const kiln_expand_desc *desc, const char *version,
+                        const char *name, uint32_t *value) {
+    kiln_task task = kiln_task_for(desc->problems->recipe, desc->target, desc->stage);
+    const kiln_digest key = kiln_macro_key(user, task, version, name);
+    bool defined;
+    task.text = version;
+    if (!kiln_macro_recall(user, key, &defined, value)) {
+        defined = kiln_glsl_builtin(&task, name, value);
+        kiln_macro_remember(user, key, defined, *value);
+    }
     return defined;
+}
+
+void kiln_builder_expand(kiln_builder *builder, kiln_expand_desc desc, kiln_texts *texts) {
+    desc.builtin = ask_glslang;
+    desc.user = builder;
+    if (desc.problems->recipe->compiler)
+        kiln_external_expand(builder, &desc, texts);
+    else
+        kiln_expand(&desc, texts);
 }

@@ -24,8 +24,9 @@ struct kiln_builder {
 /* A hash of shaderkiln's sources and of the libraries linked into it, made when it is built. */
 extern const char kiln_tool_identity[];
 
-/* Call it before asking for keys of a target. Fails if that target's compiler is missing. */
-bool kiln_builder_prepare(kiln_builder *builder, kiln_target target, kiln_error *error);
+/* Call it before asking for keys of a shader. Fails if its compiler is missing. */
+bool kiln_builder_prepare(kiln_builder *builder, kiln_manifest *manifest, kiln_recipe *recipe,
+                          kiln_error *error);
 
 /* The task for a stage, without its text. */
 kiln_task kiln_task_for(const kiln_recipe *recipe, kiln_target target,
@@ -44,8 +45,14 @@ typedef enum kiln_provenance {
 kiln_provenance kiln_builder_obtain(kiln_builder *builder, const kiln_task *task, kiln_digest key,
                                     kiln_buffer *stored, kiln_error *error);
 
-/* For kiln_expand_desc.builtin, with a builder as `user`. */
-bool kiln_builder_builtin(void *user, const kiln_expand_desc *desc, const char *version,
-                          const char *name, uint32_t *value);
+/* What a compiler said of a macro is cached, so that a build with nothing to compile need not start
+ * it. */
+kiln_digest kiln_macro_key(const kiln_builder *builder, kiln_task task, const char *version,
+                           const char *name);
+bool kiln_macro_recall(kiln_builder *builder, kiln_digest key, bool *defined, uint32_t *value);
+void kiln_macro_remember(kiln_builder *builder, kiln_digest key, bool defined, uint32_t value);
+
+/* Runs the preprocessor with the macros of the stage's compiler, whatever `desc` says of them. */
+void kiln_builder_expand(kiln_builder *builder, kiln_expand_desc desc, kiln_texts *texts);
 
 #endif

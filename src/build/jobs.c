@@ -76,6 +76,10 @@ static void keep(kiln_plan *plan, kiln_job *job, const kiln_buffer *stored) {
     for (uint32_t i = 0; i < job->message_count; i++) {
         messages[i] = artifact.messages.items[i];
         messages[i].text = kiln_arena_string(&plan->arena, messages[i].text);
+        if (messages[i].file)
+            messages[i].file =
+                kiln_path_join(&plan->arena, kiln_path_folder(&plan->arena, plan->manifest->path),
+                               messages[i].file);
     }
     job->messages = messages;
     job->uses = kiln_arena_new(&plan->arena, job->use_count, sizeof *job->uses);
@@ -242,7 +246,9 @@ static void collect_stage(const kiln_plan *plan, kiln_shader_plan *shader, kiln_
             KILN_PUSH(unfinished, text);
         for (uint32_t i = 0; wanted && i < job->message_count; i++) {
             const kiln_message *message = &job->messages[i];
-            const kiln_origin origin = kiln_texts_origin(&stage->texts, text, message->line);
+            const kiln_origin origin = message->file
+                                           ? (kiln_origin){message->file, message->line}
+                                           : kiln_texts_origin(&stage->texts, text, message->line);
             const kiln_problem *problem = kiln_problem_find(
                 problems, &(kiln_diagnostic){message->severity,
                                              origin.file ? origin.file : stage->source->path,

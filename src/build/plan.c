@@ -13,7 +13,8 @@ void kiln_plan_init(kiln_plan *plan, kiln_builder *builder, const kiln_build_des
     *plan = (kiln_plan){.builder = builder, .desc = desc, .manifest = manifest};
     plan->room = max_texts(plan);
     plan->remote = builder->remote ? kiln_remote_create(builder->remote) : NULL;
-    kiln_sources_init(&plan->sources, &manifest->symbols);
+    plan->sources = kiln_arena_new(&plan->arena, 1, sizeof *plan->sources);
+    kiln_sources_init(plan->sources, &manifest->symbols);
     kiln_shelf_init(&plan->shelf);
     uv_mutex_init(&plan->lock);
 }
@@ -38,9 +39,10 @@ void kiln_plan_free(kiln_plan *plan) {
     free(plan->jobs.items);
     free(plan->uses.items);
     kiln_map_free(&plan->use_index);
-    kiln_arena_free(&plan->arena);
+
     kiln_remote_destroy(plan->remote);
-    kiln_sources_free(&plan->sources);
+    kiln_sources_free(plan->sources);
+    kiln_arena_free(&plan->arena);
     kiln_shelf_free(&plan->shelf);
     uv_mutex_destroy(&plan->lock);
 }
@@ -55,7 +57,9 @@ void kiln_plan_stop(kiln_plan *plan, const kiln_error *why) {
 
 void kiln_plan_add(kiln_plan *plan, kiln_recipe *recipe, kiln_node wanted) {
     kiln_error error;
-
+    if (!kiln_builder_prepare(plan->builder, plan->manifest, recipe, &error))
+        kiln_plan_stop(plan, &error);
+    plan->external |= recipe->compiler != NULL;
     if (recipe->space.key_bits > KILN_VARIANT_BITS) {
         kiln_error_set(&error, KILN_ERROR_MANIFEST,
                        "%s:%u: the features of '%s' take %u bits, and a pack allows %d",
@@ -72,8 +76,7 @@ void kiln_plan_add(kiln_plan *plan, kiln_recipe *recipe, kiln_node wanted) {
     for (kiln_target target = 0; target < KILN_TARGET_COUNT; target++) {
         if (!(recipe->shader.targets >> target & 1))
             continue;
-        if (!kiln_builder_prepare(plan->builder, target, &error))
-            kiln_plan_stop(plan, &error);
+
         for (uint32_t i = 0; i < recipe->stage_count; i++)
             shader.stages[shader.stage_count++] =
                 (kiln_stage_plan){.source = &recipe->stages[i], .target = target};
@@ -116,16 +119,14 @@ static void expand_shader(void *user, size_t index, uint32_t worker) {
     kiln_shader_plan *shader = &plan->shaders.items[index];
     kiln_recipe *recipe = shader->recipe;
     kiln_expand_desc desc = {.manifest = plan->manifest,
-                             .sources = &plan->sources,
+                             .sources = plan->sources,
                              .problems = &shader->problems,
 
-                             .features_read = kiln_new(recipe->shader.feature_count, sizeof(bool)),
-                             .builtin = kiln_builder_builtin,
-                             .user = plan->builder};
+                             .features_read = kiln_new(recipe->shader.feature_count, sizeof(bool))};
     for (uint32_t i = 0; i < shader->stage_count && shader->wanted != KILN_NEVER; i++) {
         desc.stage = shader->stages[i].source;
         desc.target = shader->stages[i].target;
-        kiln_expand(&desc, &shader->stages[i].texts);
+        kiln_builder_expand(plan->builder, desc, &shader->stages[i].texts);
         divide_stage(plan, shader, &shader->stages[i]);
     }
     if (shader->failed == KILN_NEVER && shader->wanted == recipe->space.reachable)
@@ -223,7 +224,7 @@ void kiln_plan_warm(const kiln_plan *plan) {
             continue;
         kiln_task task = kiln_unit_task(plan, &plan->units.items[i], &text);
         text.items[task.size = strcspn(text.items, "\n")] = 0;
-        if (task.target != KILN_TARGET_WEBGPU &&
+        if (task.target != KILN_TARGET_WEBGPU && !task.compiler &&
             kiln_map_add(&done, kiln_task_key(plan->builder, &task), i) == i)
             kiln_glsl_builtin(&task, "GL_ES", &(uint32_t){0});
     }
@@ -249,6 +250,8 @@ kiln_task kiln_unit_task(const kiln_plan *plan, const kiln_unit *unit, kiln_buff
     kiln_texts_write(&stage->texts, unit->text, text);
     task.text = text->items;
     task.size = text->count;
+    task.by_arguments = stage->texts.unsure;
+    task.sources = plan->sources;
     return task;
 }
 

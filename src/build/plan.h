@@ -69,7 +69,8 @@ typedef struct kiln_plan {
     kiln_builder *builder;
     const kiln_build_desc *desc;
     kiln_manifest *manifest;
-    kiln_sources sources;
+    kiln_sources *sources;
+    bool external; /* some shader has a compiler that is a program of its own */
     KILN_LIST(kiln_shader_plan) shaders;
     KILN_LIST(kiln_unit) units;
     KILN_LIST(kiln_job) jobs;

@@ -36,12 +36,30 @@ int kiln_file_stat(const char *path, uv_stat_t *status) {
     return finish(&request, result);
 }
 
-void kiln_file_touch(const char *path) {
+uint64_t kiln_file_size(uv_file file) {
+    uv_fs_t request;
+    const uint64_t size = uv_fs_fstat(NULL, &request, file, NULL) ? 0 : request.statbuf.st_size;
+    uv_fs_req_cleanup(&request);
+    return size;
+}
+
+double kiln_now(void) {
     uv_timeval64_t now;
     uv_gettimeofday(&now);
-    const double seconds = (double)now.tv_sec + now.tv_usec * 1e-6;
+    return (double)now.tv_sec + now.tv_usec * 1e-6;
+}
+
+double kiln_file_changed_at(const char *path) {
+    uv_stat_t status;
+    return kiln_file_stat(path, &status)
+               ? 0
+               : (double)status.st_ctim.tv_sec + (double)status.st_ctim.tv_nsec * 1e-9;
+}
+
+void kiln_file_touch(const char *path) {
+    const double now = kiln_now();
     uv_fs_t request;
-    finish(&request, uv_fs_utime(NULL, &request, path, seconds, seconds, NULL));
+    finish(&request, uv_fs_utime(NULL, &request, path, now, now, NULL));
 }
 
 static uv_buf_t transfer(const void *data, size_t size) {
@@ -81,9 +99,7 @@ int kiln_file_read(const char *path, size_t limit, kiln_buffer *contents) {
     const uv_file file = kiln_file_open(path, UV_FS_O_RDONLY);
     if (file < 0)
         return file;
-    uv_fs_t request;
-    const uint64_t size = uv_fs_fstat(NULL, &request, file, NULL) ? 0 : request.statbuf.st_size;
-    uv_fs_req_cleanup(&request);
+    const uint64_t size = kiln_file_size(file);
     int result = size > limit ? UV_EFBIG : 1;
     while (result > 0) {
         KILN_ROOM(*contents, size >= contents->count ? (size_t)size - contents->count + 1 : 4096);
@@ -153,20 +169,42 @@ bool kiln_file_write(const char *path, const kiln_span *parts, size_t count, kil
            KILN_FAIL(error, KILN_ERROR_IO, "cannot write %s: %s", path, uv_strerror(result));
 }
 
+static char *scratch_name(kiln_buffer *name) {
+    char folder[4096] = ".";
+    uv_os_tmpdir(folder, &(size_t){sizeof folder});
+    kiln_print(name, "%s/", folder);
+    return temporary_name(name, "shaderkiln");
+}
+
 int kiln_file_scratch(void) {
-    char folder[4096];
-    size_t size = sizeof folder - sizeof "/shaderkiln";
-    const int result = uv_os_tmpdir(folder, &size);
-    if (result)
-        return result;
-    memcpy(folder + size, "/shaderkiln", sizeof "/shaderkiln");
     kiln_buffer name = {0};
     const uv_file file =
-        kiln_file_open(temporary_name(&name, folder), UV_FS_O_RDWR | UV_FS_O_CREAT | UV_FS_O_EXCL);
+        kiln_file_open(scratch_name(&name), UV_FS_O_RDWR | UV_FS_O_CREAT | UV_FS_O_EXCL);
     if (file >= 0)
         kiln_file_remove(name.items);
     free(name.items);
     return file;
+}
+
+int kiln_folder_scratch(kiln_arena *arena, const char **folder) {
+    kiln_buffer name = {0};
+    uv_fs_t request;
+    const int result =
+        finish(&request, uv_fs_mkdir(NULL, &request, scratch_name(&name), 0700, NULL));
+    *folder = result ? NULL : kiln_path_real(arena, name.items);
+    free(name.items);
+    return result || *folder ? result : UV_ENOENT;
+}
+
+void kiln_folder_remove(const char *folder) {
+    kiln_arena arena = {0};
+    uv_fs_t request;
+    const int result = uv_fs_scandir(NULL, &request, folder, 0, NULL);
+    for (uv_dirent_t entry; result >= 0 && !uv_fs_scandir_next(&request, &entry);)
+        kiln_file_remove(kiln_arena_print(&arena, "%s/%s", folder, entry.name));
+    uv_fs_req_cleanup(&request);
+    finish(&request, uv_fs_rmdir(NULL, &request, folder, NULL));
+    kiln_arena_free(&arena);
 }
 
 const char *kiln_path_folder(kiln_arena *arena, const char *path) {

@@ -20,6 +20,7 @@ void kiln_file_touch(const char *path);
 int kiln_file_open(const char *path, int flags); /* a descriptor, or an error below 0 */
 int kiln_file_put(uv_file file, const void *data, size_t size);
 int kiln_file_get(uv_file file, uint64_t offset, void *data, size_t size);
+uint64_t kiln_file_size(uv_file file); /* 0 if it is not known */
 int kiln_file_close(uv_file file);
 
 /* Writes under a temporary name and renames, so no reader sees half a file. Makes the folder. */
@@ -33,6 +34,14 @@ bool kiln_file_write(const char *path, const kiln_span *parts, size_t count, kil
 
 /* Opens a file in the temporary folder that vanishes when it is closed. */
 int kiln_file_scratch(void);
+
+/* Makes an empty folder there, and removes it with the files directly in it. */
+int kiln_folder_scratch(kiln_arena *arena, const char **folder);
+void kiln_folder_remove(const char *folder);
+
+/* Seconds by the clock of file times. A file that is not there changed at 0. */
+double kiln_now(void);
+double kiln_file_changed_at(const char *path);
 
 /* The folder of a path with its final slash, or "". */
 const char *kiln_path_folder(kiln_arena *arena, const char *path);

@@ -55,9 +55,9 @@ void kiln_record_save(const kiln_plan *plan, kiln_digest key, const kiln_written
     kiln_put_varint(&record, pack->head.count);
     kiln_put_digest(&record, kiln_buffer_digest(&pack->head));
     kiln_put_digest(&record, kiln_buffer_digest(&pack->body));
-    kiln_put_varint(&record, plan->sources.all.count);
-    for (size_t i = 0; i < plan->sources.all.count; i++) {
-        const kiln_source *source = plan->sources.all.items[i];
+    kiln_put_varint(&record, plan->sources->all.count);
+    for (size_t i = 0; i < plan->sources->all.count; i++) {
+        const kiln_source *source = plan->sources->all.items[i];
         kiln_put_string(&record, source->path);
         kiln_put_digest(&record, source->content); /* zero where there was no file */
     }

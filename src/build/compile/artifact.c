@@ -10,7 +10,7 @@ void kiln_artifact_say(kiln_artifact *artifact, kiln_severity severity, uint32_t
     va_start(arguments, format);
     const char *text = kiln_arena_vprint(&artifact->arena, format, arguments);
     va_end(arguments);
-    KILN_PUSH(artifact->messages, (kiln_message){severity, line, text});
+    KILN_PUSH(artifact->messages, (kiln_message){severity, line, text, NULL});
     artifact->failed |= severity == KILN_SEVERITY_ERROR;
 }
 
@@ -79,6 +79,12 @@ void kiln_artifact_write(const kiln_artifact *artifact, kiln_buffer *out) {
         kiln_put_varint(out, message->severity);
         kiln_put_varint(out, message->line);
         kiln_put_string(out, message->text);
+        kiln_put_string(out, message->file ? message->file : "");
+    }
+    kiln_put_varint(out, artifact->dependencies.count);
+    for (size_t i = 0; i < artifact->dependencies.count; i++) {
+        kiln_put_string(out, artifact->dependencies.items[i].path);
+        kiln_put_digest(out, artifact->dependencies.items[i].content);
     }
     if (artifact->failed)
         return;
@@ -110,7 +116,13 @@ void kiln_artifact_read(const kiln_buffer *stored, kiln_artifact *artifact) {
         kiln_message message = {.severity = (kiln_severity)kiln_read_u32(&in)};
         message.line = kiln_read_u32(&in);
         message.text = kiln_read_string(&in);
+        message.file = kiln_read_string(&in);
+        message.file = *message.file ? message.file : NULL;
         KILN_PUSH(artifact->messages, message);
+    }
+    for (uint32_t left = kiln_read_count(&in); left; left--) {
+        const char *path = kiln_read_string(&in);
+        KILN_PUSH(artifact->dependencies, (kiln_input){path, kiln_read_digest(&in)});
     }
     if (artifact->failed)
         return;
@@ -137,6 +149,7 @@ void kiln_artifact_read(const kiln_buffer *stored, kiln_artifact *artifact) {
 
 void kiln_artifact_free(kiln_artifact *artifact) {
     free(artifact->messages.items);
+    free(artifact->dependencies.items);
     free(artifact->variables.items);
     free(artifact->code.items);
     free(artifact->roles.items);

@@ -3,6 +3,7 @@
 #define KILN_BUILD_ARTIFACT_H
 
 #include "build/base/buffer.h"
+#include "build/inputs.h"
 #include "pack/reflection.h"
 
 #include <shaderkiln/build.h>
@@ -16,12 +17,25 @@ typedef struct kiln_task {
     uint32_t vulkan_minor, gles_minor;
     const char *text; /* ends with a zero byte */
     size_t size;
+
+    /* For an external compiler. */
+    const struct kiln_external *compiler;
+    const char *extension; /* of the stage's file, with its dot */
+    bool by_arguments;     /* the text is a list of them, and the compiler reads the files itself */
+    struct kiln_sources *sources;
 } kiln_task;
+
+/* Mesh shading and ray tracing. */
+static inline bool kiln_stage_needs_vulkan_1_2(kiln_stage stage) {
+    return stage >= KILN_STAGE_RAY_GENERATION || stage == KILN_STAGE_TASK ||
+           stage == KILN_STAGE_MESH;
+}
 
 typedef struct kiln_message {
     kiln_severity severity;
     uint32_t line; /* of the text; 0 if unknown */
     const char *text;
+    const char *file; /* if not NULL, the line is of this file, from the manifest's folder */
 } kiln_message;
 
 enum {
@@ -53,6 +67,7 @@ typedef struct kiln_artifact {
     bool unsure;  /* of what it depends on, so it must not be cached */
     bool gave_up; /* the compiler stopped short, so there may be more errors */
     KILN_LIST(kiln_message) messages;
+    KILN_LIST(kiln_input) dependencies; /* of a task by arguments, from the manifest's folder */
     const char *entry;
     uint32_t workgroup_size[3];
     KILN_LIST(kiln_declared) variables;

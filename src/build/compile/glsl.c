@@ -14,12 +14,10 @@ static kiln_task with_needed_version(const kiln_task *task, kiln_buffer *copy) {
     }
     if (task->stage == KILN_STAGE_COMPUTE && !task->gles_minor)
         raised.gles_minor = 1;
-    const bool modern = task->stage >= KILN_STAGE_RAY_GENERATION ||
-                        task->stage == KILN_STAGE_TASK || task->stage == KILN_STAGE_MESH;
-    uint32_t needed = modern ? 2 : 0;
+    uint32_t needed = task->vulkan_minor;
     for (const char *at = task->text; !needed && (at = strchr(at, '#')); at++)
         needed = !strncmp(at, "#extension GL_KHR_shader_subgroup", 33);
-    raised.vulkan_minor = needed > raised.vulkan_minor ? needed : raised.vulkan_minor;
+    raised.vulkan_minor = needed;
     return raised;
 }
 
@@ -41,7 +39,7 @@ void kiln_glsl_compile(const kiln_task *asked, kiln_artifact *artifact) {
     if (!good && !artifact->failed)
         kiln_artifact_say(artifact, KILN_SEVERITY_ERROR, 0, "the compiler failed: %s", log.items);
     if (!artifact->failed)
-        kiln_spirv_finish(task.vulkan_minor, task.optimize && !gles, artifact);
+        kiln_spirv_finish(&task, task.optimize && !gles, artifact);
     if (!artifact->failed && gles)
         kiln_gles_translate(&task, artifact);
     free(log.items);

@@ -26,7 +26,8 @@ bool kiln_glsl_outline(const char *text, kiln_buffer *out);
 
 /* ---- spirv_reflect.c ---- */
 
-/* Lists what an unoptimised module declares. Inputs and outputs without a location are automatic.
+/* Lists what the module declares, and takes its entry point. Inputs and outputs without a location
+ * are automatic.
  */
 void kiln_spirv_reflect(kiln_stage stage, kiln_artifact *artifact);
 
@@ -37,7 +38,10 @@ void kiln_spirv_add_locations(kiln_artifact *artifact);
 
 /* Checks the final module, and fills in its roles and what became of each variable. With
  * `renumber`, ids are numbered in order of appearance, so that equal code is equal bytes. */
-void kiln_spirv_finish(uint32_t vulkan_minor, bool renumber, kiln_artifact *artifact);
+void kiln_spirv_finish(const kiln_task *task, bool renumber, kiln_artifact *artifact);
+
+/* All of the above for a module from an external compiler, which is checked first. */
+void kiln_spirv_adopt(const kiln_task *task, kiln_artifact *artifact);
 
 /* ---- gles.c ---- */
 

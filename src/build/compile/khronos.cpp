@@ -102,10 +102,12 @@ const char *kiln_khronos_versions(void) {
     return versions.c_str();
 }
 
-int kiln_vulkan_environment(uint32_t minor) {
+int kiln_spirv_environment(const kiln_task *task) {
+    if (task->compiler) // its arguments may choose any version
+        return SPV_ENV_UNIVERSAL_1_6;
     const spv_target_env environments[] = {SPV_ENV_VULKAN_1_0, SPV_ENV_VULKAN_1_1,
                                            SPV_ENV_VULKAN_1_2, SPV_ENV_VULKAN_1_3};
-    return environments[minor];
+    return environments[task->vulkan_minor];
 }
 
 bool kiln_glslang_preprocess(const kiln_task *task, kiln_buffer *out, kiln_buffer *log) {
@@ -157,8 +159,7 @@ bool kiln_glslang_check_es(kiln_stage stage, const char *text, kiln_buffer *log)
 }
 
 bool kiln_spirv_optimize(const kiln_task *task, kiln_buffer *module, kiln_buffer *log) {
-    spvtools::Optimizer optimizer(
-        static_cast<spv_target_env>(kiln_vulkan_environment(task->vulkan_minor)));
+    spvtools::Optimizer optimizer(static_cast<spv_target_env>(kiln_spirv_environment(task)));
     optimizer.SetMessageConsumer(
         [log](spv_message_level_t level, const char *, const spv_position_t &, const char *text) {
             if (level <= SPV_MSG_ERROR)

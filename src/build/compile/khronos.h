@@ -7,7 +7,7 @@
 const char *kiln_khronos_versions(void);
 
 /* An spv_target_env. Its header defines a variable, so only one C file can include that. */
-int kiln_vulkan_environment(uint32_t minor);
+int kiln_spirv_environment(const kiln_task *task);
 
 /* These replace `out` with their result, and append what the tool said to `log`. */
 bool kiln_glslang_preprocess(const kiln_task *task, kiln_buffer *out, kiln_buffer *log);

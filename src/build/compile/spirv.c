@@ -95,21 +95,33 @@ static void renumber_ids(uint32_t *words, const kiln_buffer *roles) {
     free(numbers);
 }
 
+static void reject(kiln_artifact *artifact, spv_diagnostic diagnostic) {
+    const char *why = diagnostic ? diagnostic->error : "";
+    kiln_artifact_say(artifact, KILN_SEVERITY_ERROR, 0, "the module is not valid: %.*s",
+                      (int)strcspn(why, "\n"), why);
+    spvDiagnosticDestroy(diagnostic);
+}
+
 /* Block layouts are held to the loosest rules that a device can offer, as the source chose them. */
-static bool validate(spv_context context, const uint32_t *words, size_t count,
-                     spv_diagnostic *diagnostic) {
+static bool validate(spv_context context, bool check_layout, kiln_artifact *artifact) {
     spv_validator_options options = spvValidatorOptionsCreate();
+    spvValidatorOptionsSetSkipBlockLayout(options, !check_layout);
     spvValidatorOptionsSetScalarBlockLayout(options, true);
     spvValidatorOptionsSetWorkgroupScalarBlockLayout(options, true);
     spvValidatorOptionsSetAllowLocalSizeId(options, true);
     spvValidatorOptionsSetFriendlyNames(options, false);
-    spv_const_binary_t binary = {words, count};
-    const spv_result_t result = spvValidateWithOptions(context, options, &binary, diagnostic);
+    spv_const_binary_t binary = {(const uint32_t *)(void *)artifact->code.items,
+                                 artifact->code.count / 4};
+    spv_diagnostic diagnostic = NULL;
+    const bool valid =
+        spvValidateWithOptions(context, options, &binary, &diagnostic) == SPV_SUCCESS;
+    if (!valid)
+        reject(artifact, diagnostic);
     spvValidatorOptionsDestroy(options);
-    return result == SPV_SUCCESS;
+    return valid;
 }
 
-void kiln_spirv_finish(uint32_t vulkan_minor, bool renumber, kiln_artifact *artifact) {
+void kiln_spirv_finish(const kiln_task *task, bool renumber, kiln_artifact *artifact) {
     uint32_t *words = (uint32_t *)(void *)artifact->code.items;
     const size_t count = artifact->code.count / 4;
     uint32_t bound = words[3];
@@ -121,17 +133,36 @@ void kiln_spirv_finish(uint32_t vulkan_minor, bool renumber, kiln_artifact *arti
         self.variable_of[artifact->variables.items[i].id] = i + 1;
     memset(kiln_extend(&artifact->roles, count), KILN_ROLE_LITERAL, count);
 
-    spv_context context = spvContextCreate((spv_target_env)kiln_vulkan_environment(vulkan_minor));
+    spv_context context = spvContextCreate((spv_target_env)kiln_spirv_environment(task));
     spv_diagnostic diagnostic = NULL;
-    if (!validate(context, words, count, &diagnostic) ||
-        spvBinaryParse(context, &self, words, count, NULL, survey_instruction, &diagnostic)) {
-        const char *why = diagnostic ? diagnostic->error : "";
-        kiln_artifact_say(artifact, KILN_SEVERITY_ERROR, 0, "not valid for Vulkan: %.*s",
-                          (int)strcspn(why, "\n"), why);
-    } else if (renumber) {
+    const bool valid = validate(context, !task->compiler, artifact);
+    if (valid &&
+        spvBinaryParse(context, &self, words, count, NULL, survey_instruction, &diagnostic))
+        reject(artifact, diagnostic);
+    else if (valid && renumber)
         renumber_ids(words, &artifact->roles);
-    }
-    spvDiagnosticDestroy(diagnostic);
     spvContextDestroy(context);
     free(self.variable_of);
+}
+
+void kiln_spirv_adopt(const kiln_task *task, kiln_artifact *artifact) {
+    const kiln_buffer *code = &artifact->code;
+    if (code->count < KILN_SPIRV_HEADER_WORDS * 4 || code->count % 4 ||
+        kiln_load32((const uint8_t *)code->items) != SpvMagicNumber) {
+        kiln_artifact_say(artifact, KILN_SEVERITY_ERROR, 0,
+                          "what the compiler wrote is not SPIR-V");
+        return;
+    }
+    spv_context context = spvContextCreate((spv_target_env)kiln_spirv_environment(task));
+    kiln_buffer log = {0};
+    artifact->entry = task->entry;
+    if (validate(context, false, artifact))
+        kiln_spirv_reflect(task->stage, artifact);
+    if (!artifact->failed && task->optimize && !kiln_spirv_optimize(task, &artifact->code, &log))
+        kiln_artifact_say(artifact, KILN_SEVERITY_ERROR, 0, "the optimiser failed: %s",
+                          kiln_text(&log));
+    if (!artifact->failed)
+        kiln_spirv_finish(task, task->optimize, artifact);
+    spvContextDestroy(context);
+    free(log.items);
 }

@@ -1,4 +1,4 @@
-/* Reflection of a module fresh from glslang, while it still has its names. */
+/* Reflection of a valid module, while it still has its names. */
 #include "build/compile/glsl.h"
 
 #include "build/base/map.h"
@@ -40,7 +40,7 @@ static const char *name_of(const module *self, uint32_t id, uint32_t member) {
 }
 
 static uint32_t opcode(const uint32_t *instruction) {
-    return instruction ? instruction[0] & 0xffff : SpvOpNop;
+    return instruction[0] & 0xffff;
 }
 
 static uint32_t member_count(const uint32_t *structure) {
@@ -249,7 +249,10 @@ static uint32_t add_members(module *self, const uint32_t *structure, const char 
 
 static void reflect_block(module *self, const uint32_t *block, kiln_variable *variable) {
     self->members.count = 0;
-    variable->name = variable->type;
+    /* DXC calls a block "type.Name" and its variable "Name". */
+    variable->name = *variable->type && (!strchr(variable->type, '.') || !*variable->name)
+                         ? variable->type
+                         : variable->name;
     variable->size = add_members(self, block, "", 0);
     kiln_artifact_set_members(self->artifact, variable, self->members.items, self->members.count);
     bool fixed = true;
@@ -394,12 +397,19 @@ void kiln_spirv_reflect(kiln_stage stage, kiln_artifact *artifact) {
                    .stage = stage,
                    .artifact = artifact};
     uint32_t end = KILN_SPIRV_HEADER_WORDS;
-    for (; opcode(words + end) != SpvOpFunction; end += words[end] >> 16)
+    static const uint32_t unknown[9] = {SpvOpNop}; /* a type of some extension */
+    for (uint32_t id = 0; id < words[3]; id++)
+        self.definitions[id] = unknown;
+    for (; end < artifact->code.count / 4 && opcode(words + end) != SpvOpFunction;
+         end += words[end] >> 16)
         read_instruction(&self, end);
+    const char *wanted = artifact->entry, *named = NULL; /* a compiler may rename it */
     for (const uint32_t *at = words + KILN_SPIRV_HEADER_WORDS; at < words + end; at += *at >> 16) {
         const bool by_id =
             opcode(at) == SpvOpExecutionModeId && at[2] == SpvExecutionModeLocalSizeId;
-        if (opcode(at) == SpvOpVariable)
+        if (opcode(at) == SpvOpEntryPoint && (!named || !strcmp((const char *)(at + 3), wanted)))
+            named = artifact->entry = kiln_arena_string(&artifact->arena, (const char *)(at + 3));
+        else if (opcode(at) == SpvOpVariable)
             reflect_variable(&self, at);
         else if (opcode(at) >= SpvOpSpecConstantTrue && opcode(at) <= SpvOpSpecConstant)
             reflect_constant(&self, at);

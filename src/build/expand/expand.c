@@ -15,6 +15,7 @@ void kiln_expander_fail(kiln_expander *self, kiln_node variants, const char *for
     va_start(arguments, format);
     const char *message = kiln_arena_vprint(&self->arena, format, arguments);
     va_end(arguments);
+    self->unsure |= strncmp(message, "#error", 6) != 0;
     const kiln_diagnostic diagnostic = {
         .file = self->file->source->name, .line = self->line, .message = message};
     KILN_PUSH(self->problems, (kiln_problem){diagnostic, variants, hidden});
@@ -79,9 +80,20 @@ static void expand_call(kiln_expander *self, kiln_node set, const kiln_token *to
     free(call);
 }
 
+/* Modules that an import reads can test features too, and these signs start tokens of other shapes.
+ */
+static bool is_foreign(const kiln_token *token) {
+    if (token->symbol->kind == KILN_STRING)
+        return !(token->flags & KILN_SPACE_BEFORE) && !(token->flags & KILN_LINE_START) &&
+               token[-1].symbol->kind == KILN_WORD;
+    return kiln_is_among(token->symbol, " import __import __include implementing ' # $ ` @ \\ .. ");
+}
+
 void kiln_expand_code(kiln_expander *self, kiln_node set, const kiln_token *tokens, size_t count) {
     if (!kiln_expander_wants(self, set))
         return;
+    for (size_t i = 0; self->recipe->compiler && i < count; i++)
+        self->unsure |= is_foreign(&tokens[i]);
     for (size_t i = 0, length; i < count; i += length) {
         const kiln_name *name =
             tokens[i].symbol->kind == KILN_WORD ? kiln_name_find(self, tokens[i].symbol) : NULL;
@@ -147,7 +159,7 @@ static kiln_node run(const kiln_expand_desc *desc, kiln_hindsight *hindsight, ki
                          uv_strerror(source->status));
         return KILN_NEVER;
     }
-    if (!texts->wgsl && strcmp(desc->stage->entry, "main") != 0) {
+    if (!texts->wgsl && !recipe->compiler && strcmp(desc->stage->entry, "main") != 0) {
         self.entry = kiln_symbol_of(self.symbols, desc->stage->entry);
         self.main = kiln_symbol_of(self.symbols, "main");
     }
@@ -156,6 +168,8 @@ static kiln_node run(const kiln_expand_desc *desc, kiln_hindsight *hindsight, ki
     kiln_expand_file(&self, KILN_ALWAYS, source);
     const bool spent = kiln_diagram_spent(self.diagram);
     self.diagram->budget = INT64_MAX;
+    if (!spent && recipe->compiler && (self.unsure || desc->unsure))
+        kiln_expand_arguments(&self);
     if (spent)
         kiln_problem_add(desc->problems, source->name, (kiln_place){0}, KILN_NEVER, KILN_NEVER,
                          "the conditions and macro calls here combine too many features to be "

@@ -14,6 +14,7 @@ typedef struct kiln_expand_desc {
     kiln_sources *sources;
     kiln_problems *problems; /* its recipe is expanded; only its wanted variants' errors count */
 
+    bool unsure;         /* of an external compiler's macros */
     bool *features_read; /* by feature; set, never cleared; may be NULL */
 
     /* Asks the compiler whether it defines a macro under a #version line, which may be "". */

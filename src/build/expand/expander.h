@@ -23,6 +23,7 @@ typedef struct kiln_name {
     uint32_t number;       /* of a feature's value */
     bool is_value, is_builtin, is_place;
     bool busy, read;
+    bool compared; /* a condition has used it */
     bool numbered; /* code has used the value's number */
 } kiln_name;
 
@@ -57,6 +58,7 @@ typedef struct kiln_expander {
     uint32_t line;
     int64_t work; /* tokens left before the limit */
     bool in_condition;
+    bool unsure; /* it met something that an external compiler may read otherwise */
     uint32_t alias_depth;
     const kiln_symbol *entry, *main;
 
@@ -90,6 +92,11 @@ void kiln_expander_emit(kiln_expander *self, kiln_node set, kiln_token token);
 
 /* Expands and emits lines that hold no directive. */
 void kiln_expand_code(kiln_expander *self, kiln_node set, const kiln_token *tokens, size_t count);
+
+/* ---- arguments.c ---- */
+
+/* Replaces the texts and the problems of a run that is unsure. */
+void kiln_expand_arguments(kiln_expander *self);
 
 /* ---- directives.c ---- */
 

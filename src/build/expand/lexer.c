@@ -110,7 +110,7 @@ static void read_number(lexer *self, int letter) {
 
 static void read_punctuation(lexer *self, int first) {
     int next = take(self);
-    if ((next == first && strchr("+-&|^#", first)) || (first == '-' && next == '>')) {
+    if ((next == first && strchr("+-&|^#:.", first)) || (strchr("-=", first) && next == '>')) {
         take(self);
         return;
     }
@@ -183,6 +183,16 @@ const kiln_symbol *kiln_symbol_of(kiln_symbols *symbols, const char *text) {
     const kiln_symbol *symbol =
         tokens.count == 1 && kiln_is(tokens.items[0].symbol, text) ? tokens.items[0].symbol : NULL;
     free(tokens.items);
+    return symbol;
+}
+
+const kiln_symbol *kiln_symbol_whole(kiln_symbols *symbols, const char *text) {
+    kiln_buffer spelling = {0};
+    kiln_put_text(&spelling, text);
+    uv_mutex_lock(&symbols->lock);
+    const kiln_symbol *symbol = intern(symbols, &spelling, KILN_WORD);
+    uv_mutex_unlock(&symbols->lock);
+    free(spelling.items);
     return symbol;
 }
 

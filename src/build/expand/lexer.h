@@ -60,6 +60,9 @@ uint32_t kiln_lex(kiln_symbols *symbols, const char *text, size_t size, kiln_dia
 /* The symbol of a text that is exactly one token, else NULL. */
 const kiln_symbol *kiln_symbol_of(kiln_symbols *symbols, const char *text);
 
+/* A word that is spelt as any text at all. */
+const kiln_symbol *kiln_symbol_whole(kiln_symbols *symbols, const char *text);
+
 static inline bool kiln_is(const kiln_symbol *symbol, const char *text) {
     return symbol->text[0] == text[0] && !strcmp(symbol->text, text);
 }

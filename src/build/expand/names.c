@@ -74,6 +74,8 @@ static kiln_node ask_compiler(void *user, kiln_diagram *diagram, uint32_t versio
 }
 
 static bool may_be_builtin(const kiln_expander *self, const kiln_symbol *symbol) {
+    if (self->recipe->compiler)
+        return !kiln_is_among(symbol, " true false ");
     return !self->texts->wgsl && (!strncmp(symbol->text, "GL_", 3) || kiln_is(symbol, "VULKAN") ||
                                   kiln_is(symbol, "__VERSION__"));
 }
@@ -90,7 +92,7 @@ kiln_name *kiln_name_consult(kiln_expander *self, const kiln_symbol *symbol) {
         name->definitions = kiln_node_map(self->diagram, self->version, ask_compiler,
                                           &(question){self, symbol->text});
     }
-    name->read = true;
+    name->read = name->compared = true;
     return name;
 }
 

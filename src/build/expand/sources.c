@@ -38,6 +38,8 @@ static const char *tidy_name(kiln_arena *arena, const char *path) {
 static kiln_source *read_source(kiln_arena *arena, const char *path) {
     kiln_source *source = kiln_arena_new(arena, 1, sizeof *source);
     source->path = kiln_arena_string(arena, path);
+    source->changed_at = kiln_file_changed_at(path);
+    source->read_at = kiln_now();
     uv_stat_t status;
     if ((source->status = kiln_file_stat(path, &status)) ||
         (source->status = kiln_file_read(path, KILN_MAX_SOURCE_SIZE, &source->text)))
@@ -66,12 +68,23 @@ static void lex_source(kiln_symbols *symbols, kiln_source *source, kiln_dialect 
     lexed->mistake = lexed->mistake_line ? "this comment never ends" : NULL;
 }
 
-const kiln_source *kiln_source_open(kiln_sources *sources, const char *path, kiln_dialect dialect) {
+static kiln_source *find_source(kiln_sources *sources, const char *path) {
     uv_mutex_lock(&sources->lock);
     const uint32_t at = kiln_map_add(&sources->index, kiln_string_key(path), sources->all.count);
     if (at == sources->all.count)
         KILN_PUSH(sources->all, read_source(&sources->arena, path));
     kiln_source *source = sources->all.items[at];
+    uv_mutex_unlock(&sources->lock);
+    return source;
+}
+
+const kiln_source *kiln_source_read(kiln_sources *sources, const char *path) {
+    return find_source(sources, path);
+}
+
+const kiln_source *kiln_source_open(kiln_sources *sources, const char *path, kiln_dialect dialect) {
+    kiln_source *source = find_source(sources, path);
+    uv_mutex_lock(&sources->lock);
     if (!source->status && !source->lexed[dialect].done)
         lex_source(sources->symbols, source, dialect);
     uv_mutex_unlock(&sources->lock);

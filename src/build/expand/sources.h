@@ -15,6 +15,7 @@ typedef struct kiln_source {
     const char *folder; /* of the path */
     int status;         /* 0, or why it could not be read */
     kiln_digest content, identity;
+    double changed_at, read_at;
     kiln_buffer text;
     struct kiln_lexed {
         kiln_tokens tokens;
@@ -36,7 +37,8 @@ typedef struct kiln_sources {
 void kiln_sources_init(kiln_sources *sources, kiln_symbols *symbols);
 void kiln_sources_free(kiln_sources *sources);
 
-/* Never NULL. If it could be read, lexed[dialect] is filled. */
+/* Never NULL. The second also fills lexed[dialect], if the file could be read. */
+const kiln_source *kiln_source_read(kiln_sources *sources, const char *path);
 const kiln_source *kiln_source_open(kiln_sources *sources, const char *path, kiln_dialect dialect);
 
 /* Whether a status means that no file is there, so that the search goes on. */

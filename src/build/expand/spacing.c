@@ -23,7 +23,7 @@ static bool place_punctuation(kiln_spacing *state, const kiln_symbol *symbol, bo
     }
     if (strchr("([.", first)) {
         state->prefix = true;
-        return (before.prefix && first == '(') ||
+        return (before.prefix && first != '.') ||
                (follows_operand(&before) && before.last->kind != KILN_NUMBER);
     }
     if (wgsl && first == '<' && !second && before.last && kiln_takes_template(before.last)) {

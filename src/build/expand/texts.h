@@ -32,6 +32,7 @@ typedef struct kiln_condition {
 /* Start it zeroed but for `wgsl`. */
 typedef struct kiln_texts {
     bool wgsl;
+    bool unsure;      /* of the language, so the texts are an external compiler's arguments */
     kiln_node failed; /* the variants that could not be expanded, and so have no text */
     KILN_LIST(kiln_chunk) chunks;
     KILN_LIST(kiln_condition) conditions;

@@ -117,6 +117,32 @@ bool kiln_document_text(kiln_document *document, const yaml_node_t *node, const 
     return true;
 }
 
+bool kiln_document_choice(kiln_document *document, const yaml_node_t *node, const char *what,
+                          const char *const *choices, uint32_t count, uint32_t *index) {
+    const char *text;
+    kiln_error error;
+    return kiln_document_text(document, node, what, &text) &&
+           (kiln_find_name(choices, count, text, what, index, &error) ||
+            KILN_REJECT(document->manifest, kiln_node_place(node), "%s", error.message));
+}
+
+bool kiln_document_flag(kiln_document *document, const yaml_node_t *node, const char *what,
+                        bool *flag) {
+    static const char *const words[] = {"true",  "false", "True", "False", "TRUE",
+                                        "FALSE", "yes",   "no",   "on",    "off"};
+    const char *text;
+    uint32_t index;
+    if (!node)
+        return true;
+    if (!kiln_document_text(document, node, what, &text))
+        return false;
+    if (!kiln_find_name(words, KILN_COUNT_OF(words), text, what, &index, NULL))
+        return KILN_REJECT(document->manifest, kiln_node_place(node),
+                           "%s must be true or false, not '%s'", what, text);
+    *flag = index % 2 == 0;
+    return true;
+}
+
 static bool visit(kiln_document *document, const yaml_node_t *node, size_t items) {
     return (document->visited += items) <= MAX_ITEMS ||
            KILN_REJECT(document->manifest, kiln_node_place(node),

@@ -34,6 +34,11 @@ bool kiln_document_is_null(const yaml_node_t *node);
 /* In these, `what` names the node for an error. Results live as long as the manifest. */
 bool kiln_document_text(kiln_document *document, const yaml_node_t *node, const char *what,
                         const char **text);
+bool kiln_document_choice(kiln_document *document, const yaml_node_t *node, const char *what,
+                          const char *const *choices, uint32_t count, uint32_t *index);
+/* Leaves `flag` as it is if `node` is NULL. */
+bool kiln_document_flag(kiln_document *document, const yaml_node_t *node, const char *what,
+                        bool *flag);
 /* Null is an empty list, and any other single value a list of one. */
 bool kiln_document_list(kiln_document *document, const yaml_node_t *node, const char *what,
                         kiln_items *list);

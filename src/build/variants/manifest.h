@@ -50,6 +50,7 @@ typedef struct kiln_recipe {
     uint32_t define_count;
     const char **includes; /* folders, each with its final slash */
     uint32_t include_count;
+    struct kiln_external *compiler; /* NULL for the built-in ones */
     bool optimize, auto_bind;
     uint32_t vulkan_minor, gles_minor;
     kiln_space space;

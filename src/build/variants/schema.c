@@ -1,7 +1,6 @@
 /* The manifest's keys: from the YAML tree to recipes. */
 #include "build/base/files.h"
-#include "build/variants/document.h"
-#include "core/suggest.h"
+#include "build/variants/compiler.h"
 #include "pack/variant.h"
 
 /* A shader may repeat any setting of the manifest's. */
@@ -13,6 +12,7 @@ enum {
     GLES_VERSION,
     INCLUDE,
     DEFINES,
+    COMPILER,
     SETTING_COUNT,
     SHADERS = SETTING_COUNT,
     STAGES = SETTING_COUNT,
@@ -22,7 +22,8 @@ enum {
     FALLBACK
 };
 #define SETTING_KEYS                                                                               \
-    "targets", "optimize", "auto_bind", "vulkan_version", "gles_version", "include", "defines"
+    "targets", "optimize", "auto_bind", "vulkan_version", "gles_version", "include", "defines",    \
+        "compiler"
 
 typedef struct reader {
     kiln_document document;
@@ -33,36 +34,11 @@ typedef struct reader {
     uint32_t asked_targets, served_targets;
 } reader;
 
-static bool read_choice(reader *self, const yaml_node_t *node, const char *what,
-                        const char *const *choices, uint32_t count, uint32_t *index) {
-    const char *text;
-    kiln_error error;
-    return kiln_document_text(&self->document, node, what, &text) &&
-           (kiln_find_name(choices, count, text, what, index, &error) ||
-            KILN_REJECT(self->manifest, kiln_node_place(node), "%s", error.message));
-}
-
 static bool read_maybe_empty(reader *self, const yaml_node_t *node, const char *what,
                              const char **text) {
     *text = "";
     return (node->type == YAML_SCALAR_NODE && !node->data.scalar.length) ||
            kiln_document_text(&self->document, node, what, text);
-}
-
-static bool read_flag(reader *self, const yaml_node_t *node, const char *what, bool *flag) {
-    static const char *const words[] = {"true",  "false", "True", "False", "TRUE",
-                                        "FALSE", "yes",   "no",   "on",    "off"};
-    const char *text;
-    uint32_t index;
-    if (!node)
-        return true;
-    if (!kiln_document_text(&self->document, node, what, &text))
-        return false;
-    if (!kiln_find_name(words, KILN_COUNT_OF(words), text, what, &index, NULL))
-        return KILN_REJECT(self->manifest, kiln_node_place(node),
-                           "%s must be true or false, not '%s'", what, text);
-    *flag = index % 2 == 0;
-    return true;
 }
 
 static bool check_macro_name(reader *self, const kiln_item *item, const char *what) {
@@ -154,13 +130,17 @@ static bool read_settings(reader *self, const yaml_node_t *const *fields, kiln_r
     static const char *const vulkan[] = {"1.0", "1.1", "1.2", "1.3"};
     static const char *const gles[] = {"3.0", "3.1", "3.2"};
     return (!fields[TARGETS] || read_targets(self, fields[TARGETS], &recipe->shader.targets)) &&
-           read_flag(self, fields[OPTIMIZE], "'optimize'", &recipe->optimize) &&
-           read_flag(self, fields[AUTO_BIND], "'auto_bind'", &recipe->auto_bind) &&
+           kiln_document_flag(&self->document, fields[OPTIMIZE], "'optimize'", &recipe->optimize) &&
+           kiln_document_flag(&self->document, fields[AUTO_BIND], "'auto_bind'",
+                              &recipe->auto_bind) &&
            (!fields[VULKAN_VERSION] ||
-            read_choice(self, fields[VULKAN_VERSION], "Vulkan version", vulkan,
-                        KILN_COUNT_OF(vulkan), &recipe->vulkan_minor)) &&
-           (!fields[GLES_VERSION] || read_choice(self, fields[GLES_VERSION], "OpenGL ES version",
-                                                 gles, KILN_COUNT_OF(gles), &recipe->gles_minor)) &&
+            kiln_document_choice(&self->document, fields[VULKAN_VERSION], "Vulkan version", vulkan,
+                                 KILN_COUNT_OF(vulkan), &recipe->vulkan_minor)) &&
+           (!fields[GLES_VERSION] ||
+            kiln_document_choice(&self->document, fields[GLES_VERSION], "OpenGL ES version", gles,
+                                 KILN_COUNT_OF(gles), &recipe->gles_minor)) &&
+           (!fields[COMPILER] ||
+            kiln_compiler_read(&self->document, fields[COMPILER], &recipe->compiler)) &&
            read_includes(self, fields[INCLUDE], recipe) &&
            read_defines(self, fields[DEFINES], recipe);
 }
@@ -219,8 +199,15 @@ static bool has_extension(const char *path, const char *extension) {
 
 static bool check_stage(reader *self, const kiln_recipe *recipe, const kiln_stage_source *stage,
                         bool wgsl) {
+    if (recipe->compiler)
+        return !recipe->auto_bind ||
+               KILN_REJECT(self->manifest, recipe->place,
+                           "'auto_bind' needs the built-in compiler; turn it off for '%s', and "
+                           "give its compiler's own flags as 'arguments'",
+                           recipe->shader.name);
     if (has_extension(stage->path, ".hlsl") || has_extension(stage->path, ".slang"))
-        return KILN_REJECT(self->manifest, stage->place, "only GLSL and WGSL can be compiled");
+        return KILN_REJECT(self->manifest, stage->place,
+                           "this language needs a 'compiler', such as dxc or slang");
     if (has_extension(stage->path, ".wgsl") != wgsl)
         return KILN_REJECT(self->manifest, stage->place, "'%s' mixes GLSL and WGSL stages",
                            recipe->shader.name);
@@ -234,15 +221,17 @@ static bool check_stage(reader *self, const kiln_recipe *recipe, const kiln_stag
 /* A manifest that mixes languages lists all its targets at the top, and each shader takes those
  * that its language builds for. */
 static bool settle_targets(reader *self, bool own_targets, kiln_recipe *recipe) {
-    const bool wgsl = has_extension(recipe->stages[0].path, ".wgsl");
+    const bool wgsl = !recipe->compiler && has_extension(recipe->stages[0].path, ".wgsl");
     const uint32_t usual = 1u << (wgsl ? KILN_TARGET_WEBGPU : KILN_TARGET_VULKAN);
-    const uint32_t possible = wgsl ? usual : usual | 1u << KILN_TARGET_GLES;
+    const uint32_t possible = wgsl || recipe->compiler ? usual : usual | 1u << KILN_TARGET_GLES;
     const uint32_t asked = recipe->shader.targets ? recipe->shader.targets : usual;
     recipe->shader.targets = asked & possible;
     if (!recipe->shader.targets || (own_targets && asked & ~possible))
         return KILN_REJECT(self->manifest, recipe->place, "'%s' is %s", recipe->shader.name,
-                           wgsl ? "WGSL, which builds for webgpu only"
-                                : "GLSL, which builds for vulkan and gles only");
+                           recipe->compiler
+                               ? "for an external compiler, which builds for vulkan only"
+                           : wgsl ? "WGSL, which builds for webgpu only"
+                                  : "GLSL, which builds for vulkan and gles only");
     self->asked_targets |= asked;
     self->served_targets |= recipe->shader.targets;
     for (uint32_t i = 0; i < recipe->stage_count; i++)
