@@ -7,19 +7,22 @@
 BUILD ?= build
 WGPU_DIR ?=
 
-.PHONY: all demo test bench configure dependencies clean
+.NOTPARALLEL:
+.PHONY: all demo test bench configure dependencies test-dependencies clean
 
 all: configure
 	cmake --build $(BUILD)
 
-test: all
+test: test-dependencies all
 	ctest --test-dir $(BUILD) --output-on-failure --no-tests=error -j $$(nproc) $(CTEST_FLAGS)
 
 demo: configure
-	cmake --build $(BUILD) --target shaderkiln-cli
+	cmake --build $(BUILD) --target shaderkiln-cli demo
 	@tools/build-examples $(BUILD)
+	@echo
+	$(BUILD)/bin/demo
 
-bench: all
+bench: test-dependencies all
 	cmake --build $(BUILD) --target bench
 
 configure: dependencies
@@ -31,6 +34,10 @@ dependencies:
 	@tools/install-packages $$(cat tools/packages/*.txt)
 	@[ -n "$(WGPU_DIR)" ] || tools/install-conda .deps/wgpu wgpu-native=27 webgpu-headers || \
 	  echo "Going on without wgpu-native, so WGSL cannot be built: see docs/building.md" >&2
+
+test-dependencies: dependencies
+	@tools/install-packages $$(cat tools/packages/test/*.txt)
+	@tools/unpack-package nginx
 
 clean:
 	rm -rf $(BUILD)
