@@ -3,7 +3,6 @@
 usage: run.py PROGRAMS WORK [NAME...]
 """
 import json
-import os
 import shutil
 import statistics
 import subprocess
@@ -12,57 +11,12 @@ import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
-from typing import Any, NamedTuple
 
 import babylon
 import prepare
+import studio
 import synthetic
-
-PROGRAMS, WORK = (Path(argument).resolve() for argument in sys.argv[1:3])
-KILN = PROGRAMS / "shaderkiln"
-CORES = len(os.sched_getaffinity(0))
-
-
-class Run(NamedTuple):
-    wall: float
-    cpu: float
-    megabytes: float
-    output: bytes
-
-    def json(self) -> Any:
-        return json.loads(self.output)
-
-
-def run(*command: object, folder: Path | None = None) -> Run:
-    start = time.perf_counter()
-    with subprocess.Popen([str(word) for word in command], cwd=folder,
-                          stdout=subprocess.PIPE) as process:
-        output = process.stdout.read() if process.stdout else b""
-        _, process.returncode, usage = os.wait4(process.pid, 0)
-    if process.returncode:
-        sys.exit(f"failed: {command}")
-    return Run(time.perf_counter() - start, usage.ru_utime + usage.ru_stime,
-               usage.ru_maxrss / 1000, output)
-
-
-def median(rounds: int, once: Callable[[], Run]) -> Run:
-    runs = [once() for _ in range(rounds)]
-    return Run(statistics.median(r.wall for r in runs), statistics.median(r.cpu for r in runs),
-               max(r.megabytes for r in runs), runs[0].output)
-
-
-def show(what: str, figure: str) -> None:
-    print(f"  {what:<42}{figure}", flush=True)
-
-
-def build(manifest: Path, *options: object) -> Run:
-    return run(KILN, "build", manifest.name, "-o", "out.pack", "--cache", "cache", "--json",
-               *options, folder=manifest.parent)
-
-
-def cold(manifest: Path, *options: object) -> Run:
-    shutil.rmtree(manifest.parent / "cache", ignore_errors=True)
-    return build(manifest, *options)
+from measure import CORES, KILN, PROGRAMS, WORK, Run, build, cold, median, run, show
 
 
 def edit(manifest: Path, name: str, old: str, new: str) -> str:
@@ -178,7 +132,36 @@ def large(folder: Path) -> None:
     time_pack(manifest)
 
 
-for bench in (threejs, babylonjs, threads, no_op, variants, large):
+def watch(folder: Path) -> None:
+    manifest = prepare.prepare(folder)
+    cold(manifest)
+    path = folder / "chunks/opaque_fragment"
+    text = path.read_text()
+    times = []
+    with subprocess.Popen([KILN, "watch", manifest, "-o", "out.pack", "--cache", "cache", "--json"],
+                          cwd=folder, stdout=subprocess.PIPE) as process:
+        assert process.stdout
+        process.stdout.readline()
+        for i in range(11):
+            time.sleep(0.1)
+            start = time.perf_counter()
+            path.write_text(text + "#if defined(USE_TANGENT) && defined(USE_CLEARCOAT_NORMALMAP) && "
+                            f"defined(FOG_EXP2)\ngl_FragColor *= {i}.5;\n#endif\n")
+            compiled = json.loads(process.stdout.readline())["compiled"]
+            times.append((time.perf_counter() - start) * 1e3)
+        process.terminate()
+    show(f"save to new pack, {compiled} texts",
+         f"{statistics.median(times):.0f} ms; the first {times[0]:.0f}, the worst {max(times):.0f}")
+
+
+def refusal(folder: Path) -> None:
+    manifest = synthetic.distinct(folder, 12)
+    refused = ("sh", "-c", '! "$0" build "$1" -o "$1.pack" 2>/dev/null', KILN, manifest)
+    show("10^12 distinct texts", f"{median(3, lambda: run(*refused)).wall:.2f} s")
+
+
+for bench in (threejs, babylonjs, threads, no_op, variants, large, watch, refusal,
+              studio.remote, studio.shards, studio.external):
     if bench.__name__ in sys.argv[3:] or not sys.argv[3:]:
         print(bench.__name__, flush=True)
         shutil.rmtree(WORK / bench.__name__, ignore_errors=True)

@@ -23,13 +23,13 @@ http {{
 """
 
 
-def free_port():
+def free_port() -> int:
     with socket.create_server(("127.0.0.1", 0)) as probe:
-        return probe.getsockname()[1]
+        return int(probe.getsockname()[1])
 
 
 class Nginx:
-    def __init__(self, folder, extra="", tls=False):
+    def __init__(self, folder: Path, extra: str = "", tls: bool = False) -> None:
         self.folder, self.port = folder, free_port()
         self.url = f"http{'s' * tls}://127.0.0.1:{self.port}/cache"
         (folder / "store").mkdir(parents=True, exist_ok=True)
@@ -41,16 +41,17 @@ class Nginx:
         (folder / "nginx.conf").write_text(
             CONFIG.format(port=self.port, listen="ssl" * tls, extra=extra))
         program = shutil.which("nginx", path=f"{os.environ['PATH']}:/usr/sbin:{UNPACKED}")
-        self.process = subprocess.Popen([program, "-p", folder, "-c", "nginx.conf", "-e", "error.log"])
+        self.process = subprocess.Popen([program or "nginx", "-p", folder, "-c", "nginx.conf",
+                                         "-e", "error.log"])
         while not (folder / "nginx.pid").exists():
             if self.process.poll() is not None:
                 raise RuntimeError((folder / "error.log").read_text())
             time.sleep(0.01)
 
-    def entries(self):
+    def entries(self) -> list[Path]:
         return sorted((self.folder / "store/cache").glob("*"))
 
-    def stop(self):
+    def stop(self) -> list[list[str]]:
         """Return the requests, each as method, status, connection and authorization."""
         self.process.terminate()
         self.process.wait()
