@@ -8,7 +8,7 @@ BUILD ?= build
 WGPU_DIR ?=
 
 .NOTPARALLEL:
-.PHONY: all demo test bench configure dependencies test-dependencies clean
+.PHONY: all demo test bench web test-web configure dependencies test-dependencies clean
 
 all: configure
 	cmake --build $(BUILD)
@@ -24,6 +24,14 @@ demo: configure
 
 bench: test-dependencies all
 	cmake --build $(BUILD) --target bench
+	web/bench
+
+web:
+	web/build
+
+test-web: configure
+	cmake --build $(BUILD) --target shaderkiln-cli
+	web/test $(BUILD)/bin/shaderkiln
 
 configure: dependencies
 	@wgpu="$(WGPU_DIR)"; [ -n "$$wgpu" ] || [ ! -d .deps/wgpu ] || wgpu=.deps/wgpu; \
