@@ -120,6 +120,11 @@ typedef struct kiln_build_desc {
     /* With a count, share `shard` of the texts, from 1, is compiled into the cache, and no pack
      * made. */
     uint32_t shard, shard_count;
+
+    /* For kiln_build: a C header of constants for the shaders and features, or NULL. It is written
+     * only when it changes, and never over a file of another kind. */
+    const char *header;
+    bool embed; /* the header also holds the pack */
 } kiln_build_desc;
 
 #define KILN_DEFAULT_MAX_TEXTS 500000

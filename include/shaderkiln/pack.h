@@ -57,6 +57,7 @@ typedef struct kiln_pack_desc {
     const void *data; /* any alignment; not copied, so it must outlive the pack */
     size_t size;
     kiln_allocator allocator;
+    uint64_t layout; /* if not 0, a pack with another kiln_pack_layout is KILN_ERROR_STALE */
 } kiln_pack_desc;
 
 /* Checks the header and the index, and touches no module, so a mapped file stays on disk until it
@@ -98,6 +99,10 @@ typedef struct kiln_shader {
 
 /* Shaders are numbered from 0 in order of name. NULL if `index` is out of range. */
 KILN_API const kiln_shader *kiln_pack_shader(const kiln_pack *pack, uint32_t index);
+
+/* A hash of what gives a kiln_variant its meaning: the shaders' names, and their features' names,
+ * values and bits. Shader code plays no part. Never 0. */
+KILN_API uint64_t kiln_pack_layout(const kiln_pack *pack);
 
 /* ---- Variants ---- */
 

@@ -4,6 +4,7 @@
 #include "build/base/parallel.h"
 #include "build/cache/record.h"
 #include "build/report.h"
+#include "build/tools/header.h"
 #include "build/used.h"
 #include "build/variants/count.h"
 #include "build/write/depfile.h"
@@ -221,6 +222,22 @@ static bool write_depfile(build *self, const char *pack, const char *path) {
     return good;
 }
 
+static bool write_header(build *self, const char *pack, const char *depfile, bool fresh) {
+    const char *path = self->desc->header;
+    if (!path)
+        return true;
+    if (!strcmp(path, pack) || (depfile && !strcmp(path, depfile)))
+        return KILN_FAIL(&self->error, KILN_ERROR_ARGUMENT, "the header needs a file of its own");
+    kiln_bytes old = {0};
+    const bool known = !fresh || kiln_bytes_read(pack, &old, &self->error);
+    const kiln_span parts[] = {{old.data, old.size},
+                               {self->pack.head.items, self->pack.head.count},
+                               {self->pack.body.items, self->pack.body.count}};
+    const bool good = known && kiln_header_write(path, self->desc->embed, parts, 3, &self->error);
+    kiln_bytes_free(&old);
+    return good;
+}
+
 static bool build_pack(build *self, const char *pack, const char *depfile) {
     if (!read_logs(self))
         return false;
@@ -228,12 +245,15 @@ static bool build_pack(build *self, const char *pack, const char *depfile) {
         return build_shard(self);
     if (!pack || !*pack)
         return KILN_FAIL(&self->error, KILN_ERROR_ARGUMENT, "no pack was named");
+    if (self->desc->embed && !self->desc->header)
+        return KILN_FAIL(&self->error, KILN_ERROR_ARGUMENT, "to embed the pack, name a header");
     const kiln_digest key = kiln_record_key(self->builder, &self->inputs);
     const bool fresh =
         !self->watched && kiln_record_replay(self->builder, key, pack, &self->desc->reporter,
                                              &self->stats, &self->inputs);
     bool outdated = false;
     if ((!fresh && !build_all(self)) || !check_output(self, pack, &outdated) ||
+        !write_header(self, pack, depfile, fresh) ||
         (depfile && !write_depfile(self, pack, depfile)))
         return false;
     if (fresh) {
@@ -269,6 +289,14 @@ bool kiln_build_watched(kiln_builder *builder, const kiln_build_desc *desc, cons
     kiln_inputs_free(inputs);
     *inputs = self.inputs;
     self.inputs = (kiln_inputs){0};
+    return end(&self, good, stats, error);
+}
+
+bool kiln_build_examine(kiln_builder *builder, const kiln_build_desc *desc, kiln_examiner *examine,
+                        void *user, kiln_build_stats *stats, kiln_error *error) {
+    build self;
+    const bool good = begin(&self, builder, desc) && read_logs(&self) && build_all(&self) &&
+                      examine(user, &self.plan, &self.pack, &self.error);
     return end(&self, good, stats, error);
 }
 

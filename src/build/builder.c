@@ -122,12 +122,14 @@ static kiln_provenance fetch_or_compile(kiln_builder *builder, const kiln_task *
     stored->count = 0;
     kiln_artifact artifact = {0};
     bool ran = true;
+    const uint64_t start = uv_hrtime();
     if (task->compiler)
         kiln_external_compile(task, &artifact);
     else if (task->target == KILN_TARGET_WEBGPU)
         ran = kiln_wgsl_compile(builder->wgpu, task, &artifact, error);
     else
         kiln_glsl_compile(task, &artifact);
+    artifact.microseconds = (uv_hrtime() - start) / 1000;
     if (ran)
         kiln_artifact_write(&artifact, stored);
     if (ran && kiln_artifact_keepable(stored))

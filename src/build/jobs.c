@@ -69,6 +69,7 @@ static void keep(kiln_plan *plan, kiln_job *job, const kiln_buffer *stored) {
     kiln_artifact_read(stored, &artifact);
     job->failed = artifact.failed;
     job->gave_up = artifact.gave_up;
+    job->microseconds = artifact.microseconds;
     job->message_count = wanted ? (uint32_t)artifact.messages.count : 0;
     job->use_count = (uint32_t)artifact.variables.count;
     uv_mutex_lock(&plan->lock);

@@ -26,6 +26,7 @@ typedef struct kiln_unit {
     uint32_t shader, stage, text;
     uint32_t size;
     uint32_t job;
+    uint32_t module; /* of a wanted unit, once the pack is written */
     bool wanted; /* else it is there only for what it declares, which bears on automatic slots */
 } kiln_unit;
 
@@ -33,6 +34,7 @@ typedef struct kiln_unit {
 typedef struct kiln_job {
     uint32_t unit; /* a wanted one if there is one */
     uint32_t message_count, use_count;
+    uint64_t microseconds; /* that it took to compile, now or when it entered the cache */
     bool failed, gave_up;
     const kiln_message *messages;
     const kiln_use **uses;
@@ -145,5 +147,14 @@ typedef struct kiln_written {
 } kiln_written;
 
 void kiln_pack_write(kiln_plan *plan, kiln_written *pack);
+
+/* ---- build.c ---- */
+
+typedef bool kiln_examiner(void *user, kiln_plan *plan, kiln_written *pack, kiln_error *error);
+
+/* Builds as kiln_build does, but hands the finished plan and its pack to `examine`, not to a file.
+ */
+bool kiln_build_examine(kiln_builder *builder, const kiln_build_desc *desc, kiln_examiner *examine,
+                        void *user, kiln_build_stats *stats, kiln_error *error);
 
 #endif

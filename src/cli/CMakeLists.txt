@@ -4,6 +4,7 @@ endif()
 
 add_executable(shaderkiln-cli arguments.c build_commands.c inspect.c main.c manifest_commands.c
   pack_commands.c print.c)
+add_executable(shaderkiln::cli ALIAS shaderkiln-cli)
 set_target_properties(shaderkiln-cli PROPERTIES OUTPUT_NAME shaderkiln)
 target_compile_definitions(shaderkiln-cli PRIVATE _POSIX_C_SOURCE=200809L)
 

@@ -21,6 +21,8 @@ static const struct {
     {NULL, "--used", "LOG", "only the variants in a usage log, and those kept; may be repeated"},
     {NULL, "--max-texts", "N", "refuse a build of more distinct texts; by default 500000"},
     {NULL, "--depfile", "FILE", "list the inputs for Make or Ninja"},
+    {NULL, "--header", "FILE", "write a C header of shader and feature constants"},
+    {NULL, "--embed", NULL, "put the pack in the header too"},
     {NULL, "--json", NULL, "print the result as JSON"},
     {"-q", "--quiet", NULL, "print only warnings and errors"},
     {"-h", "--help", NULL, "print this"}};

@@ -36,7 +36,9 @@ static bool describe_build(call *self, progress_bar *bar, kiln_build_desc *desc)
                               .progress = watched ? draw_progress : NULL,
                               .progress_user = bar,
                               .used = self->more,
-                              .used_count = self->more_count};
+                              .used_count = self->more_count,
+                              .header = self->options[OPTION_HEADER],
+                              .embed = self->options[OPTION_EMBED]};
     if (most && !read_number(most, 0, &desc->max_texts))
         return wrong_call(self, "--max-texts needs a number from 1, not '", most, "'");
     return !shard ||

@@ -28,6 +28,8 @@ typedef enum option {
     OPTION_USED,
     OPTION_MAX_TEXTS,
     OPTION_DEPFILE,
+    OPTION_HEADER,
+    OPTION_EMBED,
     OPTION_JSON,
     OPTION_QUIET,
     OPTION_HELP,

@@ -6,15 +6,16 @@
 #define STAGE (OPTION(SHADER) | OPTION(STAGE))
 #define FEATURES (OPTION(TARGET) | OPTION(DEFINE))
 #define CACHE (OPTION(CACHE) | OPTION(CACHE_SIZE))
+#define HEADER (OPTION(HEADER) | OPTION(EMBED))
 #define BUILDING                                                                                   \
     (OPTION(JOBS) | CACHE | OPTION(NO_CACHE) | OPTION(REMOTE_CACHE) | OPTION(REMOTE_READ_ONLY) |   \
      OPTION(USED) | OPTION(MAX_TEXTS) | OPTION(JSON) | OPTION(QUIET))
 
 static const command commands[] = {
     {"build", "MANIFEST", "Compile every reachable variant into one pack", OPTION(OUTPUT),
-     BUILDING | OPTION(SHARD) | OPTION(DEPFILE), run_build},
+     BUILDING | OPTION(SHARD) | OPTION(DEPFILE) | HEADER, run_build},
     {"watch", "MANIFEST", "Build, and build again whenever a source is saved", OPTION(OUTPUT),
-     BUILDING, run_watch},
+     BUILDING | HEADER, run_watch},
     {"count", "MANIFEST", "Count the variants, with and without the rules", 0,
      OPTION(SHADER) | OPTION(JSON), run_count},
     {"list", "MANIFEST", "List the reachable variants, one a line", 0, OPTION(SHADER), run_list},

@@ -117,6 +117,36 @@ static bool read_index(kiln_pack *pack, const uint8_t *index, kiln_error *error)
            KILN_FAIL(error, KILN_ERROR_DAMAGED, "the pack's index is malformed");
 }
 
+static uint64_t mix(uint64_t hash, const char *name, uint32_t number) {
+    uint8_t parts[20];
+    kiln_store64(parts, hash);
+    kiln_store64(parts + 8, kiln_hash64(name, strlen(name)));
+    kiln_store32(parts + 16, number);
+    return kiln_hash64(parts, sizeof parts);
+}
+
+uint64_t kiln_pack_layout(const kiln_pack *pack) {
+    uint64_t hash = 0;
+    for (uint32_t s = 0; s < pack->info.shader_count; s++) {
+        const kiln_shader *shader = &pack->shaders[s];
+        hash = mix(hash, shader->name, shader->feature_count);
+        for (uint32_t f = 0; f < shader->feature_count; f++) {
+            const kiln_feature *feature = &shader->features[f];
+            hash = mix(hash, feature->name, feature->first_bit);
+            for (uint32_t v = 0; feature->values && v < feature->value_count; v++)
+                hash = mix(hash, feature->values[v], feature->value_count);
+        }
+    }
+    return hash | 1;
+}
+
+static bool check_layout(const kiln_pack *pack, uint64_t layout, kiln_error *error) {
+    return !layout || layout == kiln_pack_layout(pack) ||
+           KILN_FAIL(error, KILN_ERROR_STALE,
+                     "the pack's shaders and features are not those of the header that this "
+                     "program was compiled with; rebuild the pack and then the program");
+}
+
 kiln_pack *kiln_pack_open(const kiln_pack_desc *desc, kiln_error *error) {
     const uint8_t *data = desc->data;
     if (!check_header(data, data ? desc->size : 0, error))
@@ -131,7 +161,7 @@ kiln_pack *kiln_pack_open(const kiln_pack_desc *desc, kiln_error *error) {
     pack->body_hash = kiln_load64(data + KILN_HEADER_BODY_HASH);
     pack->body = data + index_end;
     pack->body_size = desc->size - index_end;
-    if (read_index(pack, data + KILN_HEADER_SIZE, error))
+    if (read_index(pack, data + KILN_HEADER_SIZE, error) && check_layout(pack, desc->layout, error))
         return pack;
     kiln_pack_close(pack);
     return NULL;

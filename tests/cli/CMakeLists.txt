@@ -1,6 +1,8 @@
 # The command line, tested as users call it, beside the compilers' own tools.
 find_package(Python3 3.10 REQUIRED COMPONENTS Interpreter)
-set(environment SHADERKILN=$<TARGET_FILE:shaderkiln-cli>)
+set(environment SHADERKILN=$<TARGET_FILE:shaderkiln-cli>
+  SHADERKILN_RUNTIME=$<TARGET_FILE:shaderkiln>
+  SHADERKILN_LINK_FLAGS=$<$<BOOL:${KILN_SANITIZE}>:-fsanitize=${KILN_SANITIZE}>)
 if(KILN_GLSLANG_DIR)
   list(APPEND environment "PATH=${KILN_GLSLANG_DIR}/bin:$ENV{PATH}")
 endif()

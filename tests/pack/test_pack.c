@@ -141,8 +141,10 @@ static bool use_copy(const uint8_t *data, size_t size, kiln_allocator allocator,
                      kiln_error *error) {
     uint8_t *copy = malloc(size + 1);
     assert_non_null(copy);
-    kiln_pack *pack =
-        kiln_pack_open(&(kiln_pack_desc){memcpy(copy + 1, data, size), size, allocator}, error);
+    kiln_pack *pack = kiln_pack_open(&(kiln_pack_desc){.data = memcpy(copy + 1, data, size),
+                                                       .size = size,
+                                                       .allocator = allocator},
+                                     error);
     kiln_decoder *decoder = pack ? kiln_decoder_create(pack, error) : NULL;
     kiln_program program;
     const bool whole =

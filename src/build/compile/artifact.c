@@ -100,6 +100,7 @@ void kiln_artifact_write(const kiln_artifact *artifact, kiln_buffer *out) {
     }
     put_sized(out, &artifact->code);
     put_sized(out, &artifact->roles);
+    kiln_put_varint(out, artifact->microseconds);
 }
 
 static void read_sized(kiln_reader *in, kiln_buffer *bytes) {
@@ -145,6 +146,7 @@ void kiln_artifact_read(const kiln_buffer *stored, kiln_artifact *artifact) {
     }
     read_sized(&in, &artifact->code);
     read_sized(&in, &artifact->roles);
+    artifact->microseconds = kiln_read_varint(&in);
 }
 
 void kiln_artifact_free(kiln_artifact *artifact) {

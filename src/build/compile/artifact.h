@@ -72,7 +72,8 @@ typedef struct kiln_artifact {
     uint32_t workgroup_size[3];
     KILN_LIST(kiln_declared) variables;
     kiln_buffer code;
-    kiln_buffer roles; /* a kiln_role for each word; empty for text */
+    kiln_buffer roles;     /* a kiln_role for each word; empty for text */
+    uint64_t microseconds; /* that the compiler took; for the cache, and never for a pack */
     kiln_arena arena;
     kiln_reflection_storage storage;
 } kiln_artifact;

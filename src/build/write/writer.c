@@ -80,6 +80,7 @@ static uint32_t link_to_stage(indexer *self, const kiln_shader_plan *shader,
         if (!self->plan->units.items[stage->first_unit + text].wanted)
             continue;
         const uint32_t *ids = self->blobs.of_unit[stage->first_unit + text];
+        self->plan->units.items[stage->first_unit + text].module = ids[KILN_CODE];
         const size_t fresh = self->entries.count / KILN_ENTRY_RECORD;
         const uint64_t both = (uint64_t)ids[KILN_REFLECTION] << 32 | ids[KILN_CODE];
         entry_of[text + 1] = kiln_map_add(&self->entry_index, kiln_number_key(both), fresh) + 1;
