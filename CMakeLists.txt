@@ -20,6 +20,7 @@ if(KILN_TOOLS)
 endif()
 
 include(cmake/Helpers.cmake)
+include(cmake/ShaderkilnAddPack.cmake)
 find_package(PkgConfig REQUIRED)
 
 # The run time. Each part under src/ adds its own sources.

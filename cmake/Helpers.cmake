@@ -41,10 +41,6 @@ endfunction()
 
 # kiln_build_pack(TARGET MANIFEST PACK) keeps PACK up to date for a test, benchmark or example.
 function(kiln_build_pack target manifest pack)
-  cmake_path(ABSOLUTE_PATH manifest)
-  add_custom_command(OUTPUT ${pack}
-    COMMAND shaderkiln-cli build ${manifest} -o ${pack} --depfile ${pack}.d
-            --cache ${PROJECT_BINARY_DIR}/cache
-    DEPENDS shaderkiln-cli ${manifest} DEPFILE ${pack}.d VERBATIM)
-  add_custom_target(${target} DEPENDS ${pack})
+  shaderkiln_add_pack(${target} MANIFEST ${manifest} OUTPUT ${pack}
+    CACHE ${PROJECT_BINARY_DIR}/cache)
 endfunction()
