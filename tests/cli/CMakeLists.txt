@@ -1,8 +1,9 @@
 # The command line, tested as users call it, beside the compilers' own tools.
 find_package(Python3 3.10 REQUIRED COMPONENTS Interpreter)
+string(COMPARE NOTEQUAL "${KILN_SANITIZE}" "" sanitized)
 set(environment SHADERKILN=$<TARGET_FILE:shaderkiln-cli>
   SHADERKILN_RUNTIME=$<TARGET_FILE:shaderkiln>
-  SHADERKILN_LINK_FLAGS=$<$<BOOL:${KILN_SANITIZE}>:-fsanitize=${KILN_SANITIZE}>)
+  SHADERKILN_LINK_FLAGS=$<$<BOOL:${sanitized}>:-fsanitize=${KILN_SANITIZE}>)
 if(KILN_GLSLANG_DIR)
   list(APPEND environment "PATH=${KILN_GLSLANG_DIR}/bin:$ENV{PATH}")
 endif()
