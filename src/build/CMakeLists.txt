@@ -21,6 +21,8 @@ list(FILTER sources EXCLUDE REGEX "/wgpu(_absent)?\\.c$")
 add_library(shaderkiln_build ${sources} identity.c)
 add_library(shaderkiln::build ALIAS shaderkiln_build)
 target_compile_definitions(shaderkiln_build PRIVATE _GNU_SOURCE) # libuv's header needs POSIX
+# glslang is built without type information, which a sanitizer would otherwise ask for.
+target_compile_options(shaderkiln_build PRIVATE $<$<COMPILE_LANG_AND_ID:CXX,GNU,Clang>:-fno-rtti>)
 target_include_directories(shaderkiln_build PRIVATE ${PROJECT_SOURCE_DIR}/src)
 target_include_directories(shaderkiln_build SYSTEM PRIVATE ${SPIRV_HEADERS_DIR})
 set(compilers glslang::glslang glslang::SPIRV glslang::glslang-default-resource-limits

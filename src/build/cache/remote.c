@@ -25,7 +25,7 @@ enum {
             X(multi_info_read) X(multi_cleanup) X(slist_append) X(slist_free_all)
 
 static struct {
-#define DECLARE(name) __typeof__(curl_##name) *name;
+#define DECLARE(name) __typeof__(curl_##name) *(name);
     FUNCTIONS(DECLARE)
     bool loaded;
 } curl;
