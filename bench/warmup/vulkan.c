@@ -132,7 +132,7 @@ static void measure_frames(scene *s, const options *how, result *out) {
     for (const double end = host_now_ms() + 4000; host_now_ms() < end; host_sleep_ms(FRAME_MS))
         scene_draw(s, before);
 
-    kiln_warmup_report report;
+    kiln_warmup_report report = {0};
     const double start = host_now_ms();
     begin_catalog(&c, s, s->item_count, fallback);
     for (double now = start; !kiln_catalog_table(c.catalog)->live; now = host_now_ms()) {
