@@ -29,23 +29,26 @@ const { browser, origin, close } = await launch([root]);
 async function run(trial) {
   const page = await browser.newPage();
   await page.goto(origin);
-  const { medians, calls } = await page.evaluate(async ([path, trial]) => {
+  const times = await page.evaluate(async ([path, trial]) => {
     /** @type {unknown} */
     const module = await import(path);
     return /** @type {typeof import("./page.js")} */ (module).measure(trial);
   }, /** @type {const} */ (["/benchmark/page.js", trial]));
   await page.close();
-  const [sorted, instanced, ours] = medians;
-  const ratios = [sorted / ours, instanced / ours].map((ratio) => `${ratio.toFixed(2)}x`);
-  const pass = trial.real ? "WebGPU" : "none";
-  printRow([
-    trial.shape,
-    trial.draws,
-    calls,
-    pass,
-    ...medians.map((ms) => ms.toFixed(3)),
-    ...ratios,
-  ]);
+  /** @type {(until: string, medians: number[]) => void} */
+  const print = (until, medians) => {
+    const ratio = `${(medians[0] / medians[2]).toFixed(2)}x`;
+    printRow([
+      trial.shape,
+      trial.draws,
+      times.calls,
+      until,
+      ...medians.map((ms) => ms.toFixed(3)),
+      ratio,
+    ]);
+  };
+  print(trial.real ? "pass ended" : "no WebGPU", times.page);
+  if (trial.real) print("validated", times.validated);
 }
 
 try {
@@ -53,19 +56,10 @@ try {
   console.log(
     `Chromium ${browser.version()}. Gzipped bytes: ${wasm} WebAssembly, ${script} script.`,
   );
-  console.log("Median milliseconds a frame; the ratios are of each baseline to immediate draws.");
-  printRow([
-    "scene",
-    "draws",
-    "our calls",
-    "pass",
-    "sort+cache",
-    "+instancing",
-    "immediate",
-    "retained",
-    "sort+cache",
-    "+instancing",
-  ]);
+  console.log("Median milliseconds a frame. The ratio is of sort+cache to addAll.");
+  printRow(
+    "scene,draws,our calls,until,sort+cache,+instancing,addAll,add,retained,ratio".split(","),
+  );
   for (const shape of shapes)
     for (const draws of sizes) {
       const frames = Math.min(Math.max(Math.ceil(4e6 / draws), 7), 150);

@@ -1,4 +1,5 @@
-// Times each contender from the scene's arrays to the end of the pass, in turns.
+// Times each contender in turns, from the scene's arrays to the end of the pass, and on until
+// the GPU process has validated the commands.
 import { Kiln } from "shaderkiln";
 import { Baseline } from "./baseline.js";
 import { createResources, createScene, INSTANCE_SLOT, SHAPES } from "./scene.js";
@@ -6,6 +7,7 @@ import { createResources, createScene, INSTANCE_SLOT, SHAPES } from "./scene.js"
 /**
  * @typedef {import("./scene.js").Scene} Scene
  * @typedef {import("./scene.js").Resources} Resources
+ * @typedef {{ page: number, validated: number }} Times
  * @typedef {{ frame(pass: GPURenderPassEncoder): void }} Contender
  */
 
@@ -38,22 +40,30 @@ function createList(kiln, { device, pipelines, materials, vertices, indices, ...
 
 /**
  * @param {import("shaderkiln").DrawList} list
- * @param {Scene} scene
+ * @param {() => void} prepare
  * @returns {Contender}
  */
-function immediate(list, scene) {
-  const addAll = () => {
-    const { count, pipeline, material, mesh, depth, layer } = scene;
-    for (let i = 0; i < count; i++)
-      list.add(pipeline[i], material[i], mesh[i], i, depth[i], layer[i]);
-  };
+function drawing(list, prepare) {
   return {
     frame(pass) {
-      addAll();
+      prepare();
       list.build();
       list.encode(pass);
     },
   };
+}
+
+/**
+ * @param {import("shaderkiln").DrawList} list
+ * @param {Scene} scene
+ * @returns {Contender}
+ */
+function oneByOne(list, { count, pipeline, material, mesh, depth, layer }) {
+  const add = () => {
+    for (let i = 0; i < count; i++)
+      list.add(pipeline[i], material[i], mesh[i], i, depth[i], layer[i]);
+  };
+  return drawing(list, add);
 }
 
 /**
@@ -66,15 +76,11 @@ function retained(list, { count, pipeline, material, mesh, depth, layer }) {
     list.retain(pipeline[i], material[i], mesh[i], i, z, layer[i]),
   );
   let frames = 0;
-  return {
-    frame(pass) {
-      frames++;
-      for (let i = frames % MOVING; i < count; i += MOVING)
-        list.move(ids[i], depth[(i + frames) % count]);
-      list.build();
-      list.encode(pass);
-    },
-  };
+  return drawing(list, () => {
+    frames++;
+    for (let i = frames % MOVING; i < count; i += MOVING)
+      list.move(ids[i], depth[(i + frames) % count]);
+  });
 }
 
 /** Stands in for a pass. It adds up what is drawn with what, in a way that ignores order. */
@@ -127,11 +133,11 @@ async function timeFrame(contender, { device, target }, real) {
   const start = performance.now();
   contender.frame(real ? pass : new Tally().pass);
   pass.end();
-  const elapsed = performance.now() - start;
+  const page = performance.now() - start;
   // The browser validates the commands but never runs them, and is idle again before the next turn.
   encoder.finish();
   await device.queue.onSubmittedWorkDone();
-  return elapsed;
+  return { page, validated: performance.now() - start };
 }
 
 /** @param {{ shape: string, draws: number, real: boolean, frames: number }} trial */
@@ -139,13 +145,15 @@ export async function measure({ shape, draws, real, frames }) {
   const kiln = await Kiln.load();
   const scene = createScene(SHAPES[shape], draws);
   const resources = await createResources(scene.shape);
+  const list = createList(kiln, resources);
   const contenders = [
     new Baseline(scene, resources, false),
     new Baseline(scene, resources, true),
-    immediate(createList(kiln, resources), scene),
+    drawing(list, () => list.addAll(scene)),
+    oneByOne(createList(kiln, resources), scene),
     retained(createList(kiln, resources), scene),
   ];
-  const times = contenders.map(() => /** @type {number[]} */ ([]));
+  const times = contenders.map(() => /** @type {Times[]} */ ([]));
   resources.device.pushErrorScope("validation");
   for (let frame = 0; frame < 2 * frames; frame++)
     for (const [i, contender] of contenders.entries())
@@ -160,6 +168,13 @@ export async function measure({ shape, draws, real, frames }) {
   if (tallies.some(({ sum }) => sum !== tallies[0].sum))
     throw new Error("the contenders drew different things");
   // The first half of the frames is for the compilers to settle.
-  const medians = times.map((all) => all.slice(frames).sort((a, b) => a - b)[frames >> 1]);
-  return { medians, calls: tallies[2].calls };
+  const medians = (/** @type {keyof Times} */ end) =>
+    times.map(
+      (all) =>
+        all
+          .slice(frames)
+          .map((time) => time[end])
+          .sort((a, b) => a - b)[frames >> 1],
+    );
+  return { page: medians("page"), validated: medians("validated"), calls: tallies[2].calls };
 }

@@ -8,6 +8,7 @@ import { Warmup, type WarmupOptions } from "./warmup.js";
 export { KilnError, type ErrorCode } from "./error.js";
 export type { Catalog, CatalogContents, Item, Progress } from "./catalog.js";
 export type { Pipeline, PipelineState } from "./compiler.js";
+export type { DrawColumns } from "./draws.js";
 export type { CatalogItem, Draw, DrawList, DrawListOptions, DrawStats, Order } from "./list.js";
 export type { Feature, Pack, Shader, Variant } from "./pack.js";
 export type { Member, Program, Stage, StageName, Variable } from "./program.js";

@@ -1,5 +1,5 @@
 import { Catalog } from "./catalog.js";
-import { Draws } from "./draws.js";
+import { Draws, refuseDepth, type DrawColumns } from "./draws.js";
 import { alive, KilnError, whole } from "./error.js";
 import { Holdings } from "./handles.js";
 import { replay, type Encoder } from "./replay.js";
@@ -213,6 +213,11 @@ export class DrawList {
     this.#immediate.push(pipeline, material, mesh, object, depth, layer, mirrored, key);
   }
 
+  /** The same as `add` for each of the first `count` indices, and faster. */
+  addAll(columns: DrawColumns, count = columns.pipeline.length): void {
+    this.#immediate.pushAll(columns, count);
+  }
+
   /** Adds a draw to every build until it is removed, and returns its id. Only retained draws that
    * change are sorted again. */
   retain(...draw: Draw): number {
@@ -225,6 +230,7 @@ export class DrawList {
 
   /** Updates the depth alone, as after the camera moves. */
   move(id: number, depth: number): void {
+    if (typeof depth !== "number") refuseDepth(depth);
     this.#runtime.check(this.#runtime.c.listMove(this.#list, id, depth));
   }
 

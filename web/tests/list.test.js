@@ -13,6 +13,38 @@ pageTest("frames of every size are drawn in order, while memory grows under them
   t.ok(t.kiln.bytesInUse > 4e6, "memory has grown");
 });
 
+pageTest("columns are drawn as if they were added one by one", async (t) => {
+  const model = new (await import("/model.js")).Model(t);
+  const draws = Array.from({ length: 30_000 }, () => ({ ...model.draw(), key: 0 }));
+  const columnsOf = (some, types) =>
+    Object.fromEntries(
+      Object.entries(types).map(([name, Type]) => [name, Type.from(some, (draw) => draw[name])]),
+    );
+  const needed = {
+    pipeline: Uint8Array,
+    material: Uint16Array,
+    mesh: Int32Array,
+    depth: Float32Array,
+  };
+  const all = { ...needed, object: Uint32Array, layer: Uint8Array, mirrored: Uint8Array };
+  model.list.add(...Object.values(draws[0]));
+  model.list.addAll(columnsOf(draws.slice(1), all), draws.length - 2);
+  model.list.add(...Object.values(draws.at(-1)));
+  model.check(draws);
+
+  const columns = columnsOf(draws, needed);
+  t.throws(() => model.list.addAll(columns, 30_001), "argument", /pipeline .* 30001 items/);
+  t.throws(
+    () => model.list.addAll({ ...columns, depth: [] }, 0),
+    "argument",
+    /depth must be a Float32Array/,
+  );
+  model.list.addAll(columns);
+  model.check(draws.map((draw, object) => ({ ...draw, object, layer: 0, mirrored: false })));
+  model.list.dispose();
+  t.throws(() => model.list.addAll(columns), "stale", /disposed/);
+});
+
 pageTest("retained draws follow their changes, and mix with immediate ones", async (t) => {
   const model = new (await import("/model.js")).Model(t);
   const { list } = model;
@@ -158,6 +190,8 @@ pageTest("a wrong call names its cause, and the list carries on", async (t) => {
   t.throws(() => list.setGeometry(1, { indexBuffer: {} }), "argument", /indexFormat/);
   t.throws(() => list.setMesh(1, { geometry: 4, count: 3 }), "not-found", /geometry 4/);
   t.throws(() => list.setMesh(2 ** 20, { geometry: 0, count: 3 }), "limit", /ids must be below/);
+  t.throws(() => list.retain(0, -1, 0, 0, 0), "argument", /material 4294967295/);
+  t.throws(() => list.move(1), "argument", /depth/);
   t.throws(() => list.remove(0), "stale", /id/);
   t.throws(() => t.listOf({ layers: ["depth"] }), "argument", /'depth' is not one of the orders/);
 
