@@ -1,7 +1,8 @@
 #include "pack.h"
 
 kiln_pack *web_pack_open(const void *data, size_t size) {
-    return kiln_pack_open(&(kiln_pack_desc){data, size, web_heap}, &web_error);
+    const kiln_pack_desc desc = {.data = data, .size = size, .allocator = web_heap};
+    return kiln_pack_open(&desc, &web_error);
 }
 
 void web_pack_close(kiln_pack *pack) {
