@@ -1,0 +1,12 @@
+# The OpenGL ES back end needs only the headers: every function comes from the host's loader.
+find_path(KILN_GLES_INCLUDE_DIR GLES3/gl32.h)
+if(NOT KILN_GLES_INCLUDE_DIR)
+  message(STATUS "No OpenGL ES headers (Debian: libgles-dev): shaderkiln_gles is not built")
+  return()
+endif()
+file(GLOB sources CONFIGURE_DEPENDS *.c)
+add_library(shaderkiln_gles ${sources})
+add_library(shaderkiln::gles ALIAS shaderkiln_gles)
+target_include_directories(shaderkiln_gles PRIVATE ${PROJECT_SOURCE_DIR}/src)
+target_include_directories(shaderkiln_gles SYSTEM PRIVATE ${KILN_GLES_INCLUDE_DIR})
+target_link_libraries(shaderkiln_gles PUBLIC shaderkiln)

@@ -1,0 +1,2 @@
+# What every back end needs, and that calls no graphics API.
+target_sources(shaderkiln PRIVATE states.c storage.c)
