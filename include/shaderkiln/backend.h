@@ -10,6 +10,13 @@
 extern "C" {
 #endif
 
+/* For a back end's options whose best value depends on the driver. */
+typedef enum kiln_choice {
+    KILN_CHOICE_AUTO,
+    KILN_CHOICE_ON,
+    KILN_CHOICE_OFF
+} kiln_choice;
+
 /* Where pipeline caches and learned costs stay between runs. Zeroed, nothing is kept. Whatever is
  * loaded is checked before use, and dropped if it is damaged or another driver's. */
 typedef struct kiln_storage {

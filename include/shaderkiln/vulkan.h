@@ -24,12 +24,6 @@ extern "C" {
 
 typedef struct kiln_vulkan kiln_vulkan;
 
-typedef enum kiln_choice {
-    KILN_CHOICE_AUTO,
-    KILN_CHOICE_ON,
-    KILN_CHOICE_OFF
-} kiln_choice;
-
 typedef struct kiln_vulkan_desc {
     PFN_vkGetInstanceProcAddr get_instance_proc_addr;
     VkInstance instance;

@@ -5,7 +5,7 @@
 #include "warmup/map.h"
 #include "warmup/thread.h"
 
-#include <shaderkiln/pack.h>
+#include <shaderkiln/backend.h>
 #include <shaderkiln/state.h>
 
 /* The first member of a back end's own state. What follows it is compared as bytes, so it holds no
@@ -50,5 +50,9 @@ bool kiln_handles_by_slot(const kiln_group *groups, uint32_t count,
 /* For an API that has just these: one compute stage, or a vertex stage and maybe a fragment stage.
  */
 bool kiln_check_plain_stages(const kiln_program *program, bool *compute, kiln_error *error);
+
+static inline bool kiln_chosen(kiln_choice choice, bool automatically) {
+    return choice == KILN_CHOICE_AUTO ? automatically : choice == KILN_CHOICE_ON;
+}
 
 #endif

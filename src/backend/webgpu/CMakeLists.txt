@@ -1,0 +1,16 @@
+# The WebGPU back end needs only webgpu.h: the host links its own implementation.
+find_path(webgpu_include webgpu.h HINTS ${KILN_WGPU_DIR}
+  PATH_SUFFIXES include include/webgpu webgpu NO_CACHE)
+if(NOT webgpu_include)
+  message(STATUS "No webgpu.h, so shaderkiln_webgpu is not built: see docs/webgpu.md")
+  return()
+endif()
+file(GLOB sources CONFIGURE_DEPENDS *.c)
+add_library(shaderkiln_webgpu STATIC ${sources})
+add_library(shaderkiln::webgpu ALIAS shaderkiln_webgpu)
+target_include_directories(shaderkiln_webgpu PRIVATE ${PROJECT_SOURCE_DIR}/src)
+target_include_directories(shaderkiln_webgpu SYSTEM PUBLIC $<BUILD_INTERFACE:${webgpu_include}>)
+target_link_libraries(shaderkiln_webgpu PUBLIC shaderkiln)
+if(EXISTS ${webgpu_include}/wgpu.h)
+  target_compile_definitions(shaderkiln_webgpu PRIVATE KILN_FOR_WGPU_NATIVE)
+endif()
