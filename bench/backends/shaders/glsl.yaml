@@ -1,0 +1,4 @@
+targets: [vulkan, gles]
+shaders:
+  prop:
+    stages: {vertex: prop.vert, fragment: prop.frag}

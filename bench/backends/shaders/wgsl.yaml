@@ -1,0 +1,3 @@
+shaders:
+  prop:
+    stages: {vertex: prop.wgsl, fragment: prop.wgsl}
