@@ -1,4 +1,3 @@
-#define _POSIX_C_SOURCE 200809L /* NOLINT(bugprone-reserved-identifier) */
 #include "common/host.h"
 
 #include <stdio.h>
@@ -196,10 +195,8 @@ static void create_descriptor_pool(host *gpu) {
 }
 
 host *host_create(const host_desc *desc) {
-    if (desc->cold) {
-        setenv("MESA_SHADER_CACHE_DISABLE", "true", 1);
-        setenv("__GL_SHADER_DISK_CACHE", "0", 1);
-    }
+    if (desc->cold)
+        host_turn_off_driver_caches();
     host *gpu = host_allocate(1, sizeof *gpu);
     create_instance(gpu, desc);
     choose_device(gpu);
@@ -240,7 +237,7 @@ VkCommandBuffer host_begin(host *gpu) {
     return gpu->commands;
 }
 
-void host_submit(host *gpu) {
+void host_send(host *gpu) {
     /* A fence alone does not make the device's writes visible to mapped memory. */
     const VkMemoryBarrier barrier = {.sType = VK_STRUCTURE_TYPE_MEMORY_BARRIER,
                                      .srcAccessMask = VK_ACCESS_MEMORY_WRITE_BIT,
@@ -254,6 +251,14 @@ void host_submit(host *gpu) {
                                .pCommandBuffers = &gpu->commands};
     HOST_CHECK(vkEndCommandBuffer(gpu->commands));
     HOST_CHECK(vkQueueSubmit(gpu->queue, 1, &info, gpu->fence));
+}
+
+void host_wait(host *gpu) {
     HOST_CHECK(vkWaitForFences(gpu->device, 1, &gpu->fence, VK_TRUE, UINT64_MAX));
     HOST_CHECK(vkResetFences(gpu->device, 1, &gpu->fence));
+}
+
+void host_submit(host *gpu) {
+    host_send(gpu);
+    host_wait(gpu);
 }

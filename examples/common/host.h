@@ -22,6 +22,7 @@ void host_write_png(const char *path, const uint8_t *rgba, uint32_t width, uint3
 double host_now_ms(void);
 void host_sleep_ms(double ms);
 uint32_t host_core_count(void);
+void host_turn_off_driver_caches(void); /* before a driver is loaded */
 
 /* Sorts `values`. `fraction` is 0.5 for the median and 1 for the largest. */
 double host_quantile(double *values, size_t count, double fraction);
@@ -66,6 +67,8 @@ unsigned host_destroy(host *gpu);
 /* The host has one command buffer. host_submit ends it, submits it and waits. */
 VkCommandBuffer host_begin(host *gpu);
 void host_submit(host *gpu);
+void host_send(host *gpu); /* these two are its halves */
+void host_wait(host *gpu);
 
 /* ---- Resources ---- */
 

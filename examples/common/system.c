@@ -63,6 +63,11 @@ uint32_t host_core_count(void) {
     return count > 0 ? (uint32_t)count : 1;
 }
 
+void host_turn_off_driver_caches(void) {
+    setenv("MESA_SHADER_CACHE_DISABLE", "true", 1);
+    setenv("__GL_SHADER_DISK_CACHE", "0", 1);
+}
+
 static int compare_doubles(const void *a, const void *b) {
     const double x = *(const double *)a, y = *(const double *)b;
     return (x > y) - (x < y);

@@ -6,19 +6,22 @@
 #include <stdlib.h>
 #include <string.h>
 
-static const char usage[] = "usage: demo [options]\n"
-                            "  --backend vulkan  the graphics API\n"
-                            "  --png FILE        write the last picture there, and open no window\n"
-                            "  --json            print the figures as JSON, and open no window\n"
-                            "  --window          open a window even so, or fail\n"
-                            "  --once            close the window when both runs have ended\n"
-                            "  --variants N      how many of the characters' 224 variants to use\n"
-                            "  --validate        run under the Vulkan validation layers\n";
+static const char usage[] =
+    "usage: demo [options]\n"
+    "  --backend NAME    vulkan (the default), or with no window webgpu or gles\n"
+    "  --png FILE        write the last picture there, and open no window\n"
+    "  --bare            leave the text and the plot out of that picture\n"
+    "  --json            print the figures as JSON, and open no window\n"
+    "  --window          open a window even so, or fail\n"
+    "  --once            close the window when both runs have ended\n"
+    "  --variants N      how many of the characters' 224 variants to use\n"
+    "  --validate        count validation messages, and fail on any\n";
 
 typedef struct options {
+    const gpu_api *api;
     const char *png;
     uint32_t variants;
-    bool json, window, once, validate;
+    bool json, window, once, validate, bare;
 } options;
 
 static _Noreturn void refuse(const char *problem, const char *argument) {
@@ -37,16 +40,19 @@ static void take_value(options *o, const char *option, const char *value) {
         o->variants = (uint32_t)count;
     } else if (strcmp(option, "--backend") != 0) {
         refuse("unknown option", option);
-    } else if (strcmp(value, "vulkan") != 0) {
-        refuse("there is no back end", value);
+    } else {
+        o->api = gpu_find(value);
+        if (!o->api)
+            refuse("there is no back end", value);
     }
 }
 
 static options parse(char **arguments) {
-    options o = {.variants = CHARACTER_VARIANTS};
+    options o = {.api = &gpu_vulkan_api, .variants = CHARACTER_VARIANTS};
     for (const char *option; (option = *++arguments);) {
         bool *flag = !strcmp(option, "--json")       ? &o.json
                      : !strcmp(option, "--window")   ? &o.window
+                     : !strcmp(option, "--bare")     ? &o.bare
                      : !strcmp(option, "--once")     ? &o.once
                      : !strcmp(option, "--validate") ? &o.validate
                                                      : NULL;
@@ -59,13 +65,15 @@ static options parse(char **arguments) {
         else
             refuse("unknown option, or no value for", option);
     }
+    if (o.window && o.api != &gpu_vulkan_api)
+        refuse("only vulkan has a window, not", o.api->name);
     return o;
 }
 
-static void print_json(const demo *d, const char *device, unsigned validation_messages) {
+static void print_json(const demo *d, const gpu_device *device, unsigned validation_messages) {
     const trace *t = &d->traces[WITH_SHADERKILN], *plain = &d->traces[ON_FIRST_USE];
-    printf("{\n  \"backend\": \"vulkan\",\n  \"device\": \"%s\",\n  \"pipelines\": %u,\n", device,
-           d->pipelines.late_count);
+    printf("{\n  \"backend\": \"%s\",\n  \"device\": \"%s\",\n  \"pipelines\": %u,\n",
+           device->api->name, device->device, d->pipelines.late_count);
     printf("  \"mixed_frames\": %u,\n  \"misses_after_ready\": %u,\n", t->mixed_frames,
            t->misses_after_ready);
     printf("  \"first_ready_frame_ms\": %.3f,\n  \"steady_frame_ms\": %.3f,\n", t->first_ready_ms,
@@ -97,8 +105,9 @@ static void play_both(demo *d, const options *o) {
     }
     const char *png = o->png ? o->png : d->screen || o->json ? NULL : DEMO_PNG;
     if (png) {
+        d->bare = o->bare;
         play_still(d, 0);
-        host_write_png(png, host_target_read(d->gpu, &d->painter->output), WIDTH, HEIGHT);
+        host_write_png(png, GPU_CALL(d->painter->gpu, read, d->painter->output), WIDTH, HEIGHT);
         fprintf(stderr, "Wrote %s\n", png);
     }
 }
@@ -111,30 +120,28 @@ int main(int argc, char **argv) {
                       .cold = true,
                       .multi_draw_indirect = true,
                       .pipeline_libraries = true};
-    if (o.window || (!o.png && !o.json))
+    if (o.window || (!o.png && !o.json && o.api == &gpu_vulkan_api))
         d.screen = window_open(&desc, WIDTH, HEIGHT);
     if (o.window && !d.screen)
         host_fail("cannot open a window");
-    d.gpu = host_create(&desc);
-    d.pack = host_pack_open(DEMO_PACK);
     d.variants = o.variants;
     font_load(&d.type, DEMO_FONT);
-    d.painter = renderer_create(d.gpu, d.type.rgba, FONT_SIZE);
+    d.painter = renderer_create(o.api, &desc, d.type.rgba, FONT_SIZE);
+    d.pack = gpu_pack_open(d.painter->gpu, DEMO_PACK);
 
     play_both(&d, &o);
-    const VkPhysicalDeviceProperties device = d.gpu->properties;
+    const gpu_device device = *d.painter->gpu;
     if (!o.json && !d.closed)
-        print_summary(&d, device.deviceName);
+        print_summary(&d, device.device);
     if (!o.once)
         play_on(&d);
 
     materials_close(&d.pipelines);
-    renderer_destroy(d.painter);
-    window_close(d.screen, d.gpu);
+    window_close(d.screen, d.painter->gpu);
     host_pack_close(&d.pack);
-    const unsigned messages = host_destroy(d.gpu);
+    const unsigned messages = renderer_destroy(d.painter);
     if (o.json)
-        print_json(&d, device.deviceName, messages);
+        print_json(&d, &device, messages);
     const trace *t = &d.traces[WITH_SHADERKILN];
     if (messages || t->mixed_frames || t->misses_after_ready || t->dropped_after_ready)
         host_fail("%u validation messages, %u mixed frames, %u misses and %u dropped draws",

@@ -2,56 +2,19 @@
 
 #include <stdio.h>
 
-#define FLOAT3 VK_FORMAT_R32G32B32_SFLOAT
-#define FLOAT4 VK_FORMAT_R32G32B32A32_SFLOAT
+static const gpu_attribute mesh_input[] = {{0, 0, 0, 3},  {1, 0, 12, 3}, {2, 0, 24, 4},
+                                           {3, 1, 0, 4},  {4, 1, 16, 4}, {5, 1, 32, 4},
+                                           {6, 1, 48, 4}, {7, 1, 64, 4}};
+static const gpu_attribute overlay_input[] = {{0, 1, 0, 4}, {1, 1, 16, 4}, {2, 1, 32, 4}};
 
-static const VkVertexInputBindingDescription buffers[] = {
-    {0, sizeof(vertex), VK_VERTEX_INPUT_RATE_VERTEX},
-    {1, sizeof(object), VK_VERTEX_INPUT_RATE_INSTANCE}};
-
-static const VkPipelineVertexInputStateCreateInfo mesh_input = {
-    .vertexBindingDescriptionCount = 2,
-    .pVertexBindingDescriptions = buffers,
-    .vertexAttributeDescriptionCount = 8,
-    .pVertexAttributeDescriptions = (VkVertexInputAttributeDescription[]){{0, 0, FLOAT3, 0},
-                                                                          {1, 0, FLOAT3, 12},
-                                                                          {2, 0, FLOAT4, 24},
-                                                                          {3, 1, FLOAT4, 0},
-                                                                          {4, 1, FLOAT4, 16},
-                                                                          {5, 1, FLOAT4, 32},
-                                                                          {6, 1, FLOAT4, 48},
-                                                                          {7, 1, FLOAT4, 64}}};
-
-static const VkPipelineVertexInputStateCreateInfo overlay_input = {
-    .vertexBindingDescriptionCount = 1,
-    .pVertexBindingDescriptions = &buffers[1],
-    .vertexAttributeDescriptionCount = 3,
-    .pVertexAttributeDescriptions = (VkVertexInputAttributeDescription[]){
-        {0, 1, FLOAT4, 0}, {1, 1, FLOAT4, 16}, {2, 1, FLOAT4, 32}}};
-
-static const VkPipelineDepthStencilStateCreateInfo behind_all = {
-    .depthTestEnable = VK_TRUE, .depthCompareOp = VK_COMPARE_OP_LESS_OR_EQUAL};
-
-static const VkPipelineColorBlendStateCreateInfo blended = {
-    .attachmentCount = 1,
-    .pAttachments = &(VkPipelineColorBlendAttachmentState){
-        .blendEnable = VK_TRUE,
-        .srcColorBlendFactor = VK_BLEND_FACTOR_SRC_ALPHA,
-        .dstColorBlendFactor = VK_BLEND_FACTOR_ONE_MINUS_SRC_ALPHA,
-        .dstAlphaBlendFactor = VK_BLEND_FACTOR_ONE,
-        .colorWriteMask = 0xf}};
-
-#define SOLID .name = "solid", .depth_format = HOST_DEPTH_FORMAT, .vertex_input = &mesh_input
+#define SOLID "solid", {sizeof(vertex), sizeof(object)}, mesh_input, 8, .depth = GPU_NEARER
 
 static const struct {
     const char *shader, *features;
     set_id textures; /* the set that it samples, or 0 for none */
-    kiln_vulkan_state_desc state;
+    gpu_state state;
 } recipes[PIPELINE_CHARACTER + 1] = {
-    [PIPELINE_SKY] = {"Sky",
-                      "",
-                      0,
-                      {"sky", .depth_format = HOST_DEPTH_FORMAT, .depth_stencil = &behind_all}},
+    [PIPELINE_SKY] = {"Sky", "", 0, {"sky", .depth = GPU_NOT_BEHIND}},
     [PIPELINE_SCENERY] = {"Scenery", "", 0, {SOLID}},
     [PIPELINE_STILL_WATER] = {"WaterSurface", "WAVES=0", 0, {SOLID}},
     [PIPELINE_PLACEHOLDER] = {"Placeholder", "", 0, {SOLID}},
@@ -59,9 +22,9 @@ static const struct {
     [PIPELINE_OVERLAY] = {"Overlay",
                           "",
                           SET_OVERLAY,
-                          {"overlay", .vertex_input = &overlay_input, .color_blend = &blended}},
+                          {"overlay", {0, sizeof(object)}, overlay_input, 3, .blend = true}},
     [PIPELINE_WATER] = {"WaterSurface", "WAVES=6 REFLECTION GLINTS", SET_SCENE, {SOLID}},
-    [PIPELINE_FOG] = {"WorldFog", "STEPS=3 WISPS", SET_FOG, {"fog", .color_blend = &blended}},
+    [PIPELINE_FOG] = {"WorldFog", "STEPS=3 WISPS", SET_FOG, {"fog", .blend = true}},
     [PIPELINE_CHARACTER] = {"CharacterLit", "", 0, {SOLID}}};
 
 static uint32_t recipe_of(uint32_t id) {
@@ -84,42 +47,23 @@ static kiln_variant variant_of(const kiln_pack *pack, uint32_t id) {
     return variant;
 }
 
-static void bind_textures(void *set, VkCommandBuffer commands, VkPipelineBindPoint point,
-                          VkPipelineLayout layout) {
-    vkCmdBindDescriptorSets(commands, point, layout, 0, 1, set, 0, NULL);
-}
-
-static uint32_t add_state(const materials *m, renderer *r, VkPipelineLayout layout, uint32_t id) {
-    const float run = (float)m->how + 1;
-    const VkSpecializationInfo constants = {1, &(VkSpecializationMapEntry){0, 0, sizeof run},
-                                            sizeof run, &run};
-    kiln_vulkan_state_desc desc = recipes[recipe_of(id)].state;
-    desc.layout = layout;
-    desc.color_formats[0] = HOST_COLOR_FORMAT;
-    desc.specialization = &constants;
+static uint32_t add_state(const materials *m, const renderer *r, uint32_t id) {
+    gpu_state desc = recipes[recipe_of(id)].state;
+    desc.constant = (float)m->how + 1;
     desc.skip_priming = m->how == ON_FIRST_USE && id >= PIPELINE_WATER;
-    if (recipes[recipe_of(id)].textures) {
-        desc.bind = bind_textures;
-        desc.user = &r->sets[recipes[recipe_of(id)].textures];
-    }
+    desc.prime_groups[0] = r->sets[recipes[recipe_of(id)].textures];
     uint32_t state;
-    MUST(kiln_vulkan_add_state(m->vulkan, &desc, &state, &error));
+    MUST(GPU_CALL(m->gpu, add_state, &desc, &state, &error));
     return state;
 }
 
 static void describe_items(materials *m, renderer *r, uint32_t count) {
-    kiln_variant variants[MOST_ITEMS];
-    for (uint32_t id = 0; id < count; id++)
-        variants[id] = variant_of(m->pack, id);
-    const kiln_vulkan_layout *layout;
-    MUST(layout = kiln_vulkan_reflect(m->vulkan, m->pack, variants, count, &error));
-    renderer_use_layout(r, layout);
     for (uint32_t id = 0; id < count; id++) {
         const bool late = id >= PIPELINE_WATER;
         const kiln_draw_pipeline source = {.table = kiln_catalog_table(late ? m->late : m->basics),
                                            .item = late ? id - PIPELINE_WATER : id};
         m->items[id] = (kiln_item){
-            .variant = variants[id], .state = add_state(m, r, layout->handle, id), .cost = 1};
+            .variant = variant_of(m->pack, id), .state = add_state(m, r, id), .cost = 1};
         MUST(kiln_draw_list_set_pipeline(r->list, id, &source, &error));
     }
 }
@@ -135,11 +79,10 @@ static void report(void *user, const kiln_event *event) {
 void materials_open(materials *m, renderer *r, const kiln_pack *pack, strategy how,
                     uint32_t variants) {
     const uint32_t count = PIPELINE_CHARACTER + variants, cores = host_core_count();
-    *m = (materials){.how = how, .pack = pack, .late_count = count - PIPELINE_WATER};
-    kiln_vulkan_desc device = host_backend_desc(r->gpu);
-    device.libraries = how == ON_FIRST_USE ? KILN_CHOICE_OFF : KILN_CHOICE_AUTO;
-    MUST(m->vulkan = kiln_vulkan_create(&device, &error));
-    const kiln_warmup_desc desc = {.backend = kiln_vulkan_backend(m->vulkan),
+    *m = (materials){.how = how, .pack = pack, .gpu = r->gpu, .late_count = count - PIPELINE_WATER};
+    const kiln_backend *backend;
+    MUST(backend = GPU_CALL(m->gpu, start, &(gpu_warming){.whole = how == ON_FIRST_USE}, &error));
+    const kiln_warmup_desc desc = {.backend = backend,
                                    .workers = how == ON_FIRST_USE ? 0
                                               : cores > 18        ? 16
                                               : cores > 2         ? cores - 2
@@ -159,7 +102,7 @@ void materials_open(materials *m, renderer *r, const kiln_pack *pack, strategy h
 
 void materials_close(const materials *m) {
     kiln_warmup_destroy(m->warmup);
-    kiln_vulkan_destroy(m->vulkan);
+    GPU_DO(m->gpu, stop);
 }
 
 void materials_meet(materials *m) {

@@ -18,7 +18,7 @@ enum {
 typedef struct materials {
     strategy how;
     const kiln_pack *pack;
-    kiln_vulkan *vulkan;
+    gpu_device *gpu;
     kiln_warmup *warmup;
     kiln_catalog *basics, *late;
     kiln_ticket ticket;          /* the late catalog's */

@@ -11,19 +11,20 @@ void play_still(demo *d, float seconds) {
     const materials *m = &d->pipelines;
     const kiln_draw_stats last_frame = d->painter->stats;
     overlay o = {.type = &d->type,
-                 .device = d->gpu->properties.deviceName,
+                 .device = d->painter->gpu->device,
                  .traces = d->traces,
                  .running = m->how,
                  .stats = &last_frame};
     const bool met = kiln_catalog_progress(m->late, m->ticket, &o.progress, NULL);
     world_build(&d->scene, seconds, met ? d->variants : 0);
-    overlay_add(&d->scene, &o);
+    if (!d->bare)
+        overlay_add(&d->scene, &o);
     renderer_draw(d->painter, &d->scene);
 }
 
 static void finish_frame(demo *d, double start) {
     if (d->screen)
-        d->closed |= !window_show(d->screen, d->gpu, &d->painter->output);
+        d->closed |= !window_show(d->screen, d->painter->gpu, d->painter->output);
     host_sleep_ms(start + FRAME_MS - host_now_ms());
 }
 

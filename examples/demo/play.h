@@ -6,11 +6,11 @@
 #include "window.h"
 
 typedef struct demo {
-    host *gpu;
     window *screen; /* NULL without a display */
     host_pack pack;
     renderer *painter;
     uint32_t variants; /* of CharacterLit */
+    bool bare;         /* no text and no plot */
     bool closed;       /* by the user */
 
     materials pipelines;

@@ -2,12 +2,10 @@
 #ifndef KILN_DEMO_RENDERER_H
 #define KILN_DEMO_RENDERER_H
 
-#include "common/kiln.h"
+#include "portable/gpu.h"
 #include "world.h"
 
-#include <shaderkiln/vulkan_encoder.h>
-
-/* The descriptor sets, by what their picture is. */
+/* The groups of bindings, by what their picture is. */
 typedef enum set_id {
     SET_MIRRORED, /* for the reflection's pass */
     SET_SCENE,    /* the reflection */
@@ -18,23 +16,19 @@ typedef enum set_id {
 } set_id;
 
 typedef struct renderer {
-    host *gpu;
-    host_target reflection, scene, output;
-    host_image font;
-    host_buffer vertices, indices, views[2], bones, instances, commands;
-    VkDescriptorSet sets[SET_COUNT];
+    gpu_device *gpu;
+    const gpu_target *reflection, *scene, *output;
+    gpu_buffer views[2], bones, instances, commands;
+    kiln_handle sets[SET_COUNT];
 
     kiln_draw_list *list;
-    kiln_state *state;
-    kiln_vulkan_encoder encoder;
     kiln_draw_stats stats; /* of the last frame, without its overlay */
 } renderer;
 
-renderer *renderer_create(host *gpu, const uint8_t *font_rgba, uint32_t font_size);
-void renderer_destroy(renderer *r);
-
-/* Makes the descriptor sets for a run's layout. */
-void renderer_use_layout(renderer *r, const kiln_vulkan_layout *layout);
+/* Opens the device too. */
+renderer *renderer_create(const gpu_api *api, const host_desc *desc, const uint8_t *font_rgba,
+                          uint32_t font_size);
+unsigned renderer_destroy(renderer *r); /* returns the count of validation messages */
 
 /* Draws into `output`, and waits for the device. */
 void renderer_draw(renderer *r, const world *w);

@@ -1,5 +1,7 @@
 #include "window.h"
 
+#include "portable/vulkan.h"
+
 #include <GLFW/glfw3.h>
 #include <stdlib.h>
 
@@ -116,7 +118,8 @@ static VkResult present(window *w, host *gpu, const host_target *picture) {
     return vkQueuePresentKHR(gpu->queue, &info);
 }
 
-bool window_show(window *w, host *gpu, const host_target *picture) {
+bool window_show(window *w, gpu_device *g, const gpu_target *picture) {
+    host *gpu = ((gpu_vulkan *)g)->host;
     int width, height;
     glfwPollEvents();
     glfwGetFramebufferSize(w->handle, &width, &height);
@@ -127,7 +130,9 @@ bool window_show(window *w, host *gpu, const host_target *picture) {
         destroy_swapchain(w, gpu);
     if (!w->swapchain && width && height)
         create_swapchain(w, gpu, size);
-    const VkResult result = w->swapchain ? present(w, gpu, picture) : VK_SUCCESS;
+    const host_target *source = gpu_vulkan_begin_copy(g, picture);
+    const VkResult result = w->swapchain ? present(w, gpu, source) : VK_SUCCESS;
+    gpu_vulkan_end_copy(g, picture);
     if (result == VK_ERROR_OUT_OF_DATE_KHR)
         destroy_swapchain(w, gpu);
     else
@@ -136,9 +141,10 @@ bool window_show(window *w, host *gpu, const host_target *picture) {
            glfwGetKey(w->handle, GLFW_KEY_ESCAPE) != GLFW_PRESS;
 }
 
-void window_close(window *w, const host *gpu) {
+void window_close(window *w, gpu_device *g) {
     if (!w)
         return;
+    const host *gpu = ((gpu_vulkan *)g)->host;
     destroy_swapchain(w, gpu);
     vkDestroyFence(gpu->device, w->acquired, NULL);
     vkDestroySurfaceKHR(gpu->instance, w->surface, NULL);

@@ -68,6 +68,8 @@ typedef struct kiln_backend {
     /* For a driver that serves cached pipelines under one lock, where more threads are slower: how
      * many to use during a long run of `cached` results. 0 for no limit. */
     uint32_t cached_workers;
+    /* For an API whose objects belong to one thread: `release` never runs on a worker. */
+    bool owner_releases;
 
     /* NULL for a state that does not exist. Names should be the same in every run. */
     const char *(*state_name)(void *user, uint32_t state);

@@ -26,7 +26,8 @@ static void drop(kiln_warmup *warmup, kiln_product **holder) {
     if (!product || --product->references)
         return;
     product->release_frame = warmup->frame + warmup->desc.frames_in_flight;
-    const bool by_worker = warmup->desc.workers && !product->priming;
+    const bool by_worker =
+        warmup->desc.workers && !product->priming && !warmup->backend.owner_releases;
     kiln_list_append(&warmup->retired[by_worker ? KILN_BY_WORKER : KILN_BY_OWNER], &product->link);
 }
 

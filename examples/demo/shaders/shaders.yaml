@@ -1,3 +1,4 @@
+targets: [vulkan, gles]
 shaders:
   # The three materials that the scene meets part-way through.
   CharacterLit:

@@ -220,6 +220,7 @@ kiln_gles *kiln_gles_create(const kiln_gles_desc *desc, kiln_error *error) {
     gles->desc = *desc;
     gles->backend = (kiln_backend){.user = gles,
                                    .target = KILN_TARGET_GLES,
+                                   .owner_releases = true,
                                    .state_name = state_name,
                                    .compile = compile,
                                    .prime = prime,

@@ -177,7 +177,6 @@ static void release(void *user, const kiln_compiled *compiled) {
     kiln_webgpu *webgpu = user;
     kiln_webgpu_object *object = compiled->object;
     count_pipelines(webgpu, -1);
-    sweep(webgpu);
     if (is_awaited(object))
         kiln_list_append(&webgpu->abandoned, &object->link);
     else
@@ -202,6 +201,7 @@ static void inspect_adapter(kiln_webgpu *webgpu) {
                               hash_view(info.device), hash_view(info.description)};
     webgpu->backend.identity = kiln_hash64(words, sizeof words);
     webgpu->stats.asynchronous = kiln_chosen(desc->asynchronous, HAS_ASYNCHRONOUS_CALLS);
+    webgpu->backend.owner_releases = webgpu->stats.asynchronous;
     webgpu->stats.primes = kiln_chosen(desc->priming, info.adapterType == WGPUAdapterType_CPU);
     wgpuAdapterInfoFreeMembers(info);
 }
