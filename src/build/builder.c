@@ -45,6 +45,7 @@ void kiln_builder_destroy(kiln_builder *builder) {
     uv_cond_destroy(&builder->landed);
     uv_mutex_destroy(&builder->lock);
     free(builder->flights.items);
+    kiln_map_free(&builder->warmed);
     free(builder);
 }
 
@@ -111,6 +112,25 @@ kiln_digest kiln_task_key(const kiln_builder *builder, const kiln_task *task) {
     return kiln_hash128(parts, sizeof parts);
 }
 
+void kiln_builder_warm(kiln_builder *builder, kiln_task task) {
+    if (task.target == KILN_TARGET_WEBGPU || task.compiler)
+        return;
+    kiln_buffer version = {0};
+    kiln_put(&version, task.text, task.size = strcspn(task.text, "\n"));
+    task.text = kiln_text(&version);
+    const kiln_digest key = kiln_task_key(builder, &task);
+    uv_mutex_lock(&builder->lock);
+    const bool warm = kiln_map_get(&builder->warmed, key) != KILN_NONE;
+    uv_mutex_unlock(&builder->lock);
+    if (!warm) {
+        kiln_glsl_builtin(&task, "GL_ES", &(uint32_t){0});
+        uv_mutex_lock(&builder->lock);
+        kiln_map_add(&builder->warmed, key, 0);
+        uv_mutex_unlock(&builder->lock);
+    }
+    free(version.items);
+}
+
 static kiln_provenance fetch_or_compile(kiln_builder *builder, const kiln_task *task,
                                         kiln_digest key, kiln_buffer *stored, kiln_error *error) {
     if (stored->count && kiln_external_current(task, stored)) {
@@ -122,6 +142,7 @@ static kiln_provenance fetch_or_compile(kiln_builder *builder, const kiln_task *
     stored->count = 0;
     kiln_artifact artifact = {0};
     bool ran = true;
+    kiln_builder_warm(builder, *task); /* or the first text would seem the slowest */
     const uint64_t start = uv_hrtime();
     if (task->compiler)
         kiln_external_compile(task, &artifact);

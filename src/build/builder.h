@@ -17,6 +17,7 @@ struct kiln_builder {
     uv_mutex_t lock;
     uv_cond_t landed;
     KILN_LIST(struct kiln_flight *) flights; /* keys that some thread is fetching or compiling */
+    kiln_map warmed;                         /* keys of tasks cut down to their #version line */
     bool knows_wgpu;
     kiln_digest wgpu_identity;
 };
@@ -32,6 +33,9 @@ bool kiln_builder_prepare(kiln_builder *builder, kiln_manifest *manifest, kiln_r
 kiln_task kiln_task_for(const kiln_recipe *recipe, kiln_target target,
                         const kiln_stage_source *stage);
 kiln_digest kiln_task_key(const kiln_builder *builder, const kiln_task *task);
+
+/* Has the GLSL compiler make the tables for a task's version, which it does once in a process. */
+void kiln_builder_warm(kiln_builder *builder, kiln_task task);
 
 typedef enum kiln_provenance {
     KILN_FOUND,

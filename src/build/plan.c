@@ -1,7 +1,6 @@
 #include "build/plan.h"
 
 #include "build/base/parallel.h"
-#include "build/compile/glsl.h"
 #include "pack/variant.h"
 
 static uint32_t max_texts(const kiln_plan *plan) {
@@ -218,17 +217,9 @@ static void refuse_texts(kiln_plan *plan) {
 
 void kiln_plan_warm(const kiln_plan *plan) {
     kiln_buffer text = {0};
-    kiln_map done = {0};
-    for (size_t i = 0; i < plan->units.count; i++) {
-        if (plan->units.items[i].text)
-            continue;
-        kiln_task task = kiln_unit_task(plan, &plan->units.items[i], &text);
-        text.items[task.size = strcspn(text.items, "\n")] = 0;
-        if (task.target != KILN_TARGET_WEBGPU && !task.compiler &&
-            kiln_map_add(&done, kiln_task_key(plan->builder, &task), i) == i)
-            kiln_glsl_builtin(&task, "GL_ES", &(uint32_t){0});
-    }
-    kiln_map_free(&done);
+    for (size_t i = 0; i < plan->units.count; i++)
+        if (!plan->units.items[i].text)
+            kiln_builder_warm(plan->builder, kiln_unit_task(plan, &plan->units.items[i], &text));
     free(text.items);
 }
 
