@@ -1,0 +1,221 @@
+#include "build/tools/draft.h"
+
+#include "build/base/files.h"
+#include "build/report.h"
+
+#define LETTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ_"
+#define DIGITS "0123456789"
+
+/* A folder, which need not exist, as an absolute path with its final slash and without links. */
+static const char *absolute_folder(kiln_arena *arena, const char *folder) {
+    const char *real = kiln_path_real(arena, *folder ? folder : ".");
+    if (real || !*folder)
+        return real && real[1] ? kiln_arena_print(arena, "%s/", real) : "/";
+    const char *bare = kiln_arena_copy(arena, folder, strlen(folder) - 1);
+    const char *parent = kiln_path_folder(arena, bare), *last = folder + strlen(parent);
+    const char *above = absolute_folder(arena, parent);
+    if (!strcmp(last, "../") && above[1])
+        return kiln_path_folder(arena, kiln_arena_copy(arena, above, strlen(above) - 1));
+    const bool idle = !strcmp(last, "/") || !strcmp(last, "./");
+    return idle ? above : kiln_arena_print(arena, "%s%s", above, last);
+}
+
+const char *kiln_draft_path(kiln_draft *draft, const char *path) {
+    const char *folder = kiln_path_folder(&draft->arena, path);
+    const char *to = absolute_folder(&draft->arena, folder), *from = draft->folder;
+    size_t shared = 0;
+    for (size_t i = 0; from[i] && from[i] == to[i]; i++)
+        shared = from[i] == '/' ? i + 1 : shared;
+    const char *up = "";
+    for (from += shared; *from; from++)
+        up = *from == '/' ? kiln_arena_print(&draft->arena, "../%s", up) : up;
+    const char *whole =
+        kiln_arena_print(&draft->arena, "%s%s%s", up, to + shared, path + strlen(folder));
+    return *whole ? whole : ".";
+}
+
+bool kiln_draft_begin(kiln_draft *draft, const kiln_draft_desc *desc) {
+    *draft = (kiln_draft){.desc = desc};
+    kiln_arena *arena = &draft->arena;
+    draft->folder =
+        absolute_folder(arena, kiln_path_folder(arena, desc->manifest ? desc->manifest : ""));
+    for (size_t i = 0; i < desc->include_count; i++) {
+        const char *folder = kiln_path_join(arena, "", desc->includes[i]);
+        KILN_PUSH(draft->includes, kiln_arena_print(arena, "%s/", *folder ? folder : "."));
+    }
+    const char *at = desc->defines ? desc->defines : "";
+    for (size_t length; *(at += strspn(at, " ")); at += length) {
+        char *name = kiln_arena_copy(arena, at, length = strcspn(at, " "));
+        char *value = strchr(name, '=');
+        if (value)
+            *value++ = 0;
+        if (!kiln_draft_defines(draft, name))
+            KILN_PUSH(draft->defines, (kiln_define){.name = name, .value = value ? value : "1"});
+    }
+    uv_stat_t status;
+    return !desc->manifest || desc->replace || kiln_file_stat(desc->manifest, &status) ||
+           KILN_FAIL(&draft->error, KILN_ERROR_ARGUMENT,
+                     "%s exists already; choose another name, or replace it with --force",
+                     desc->manifest);
+}
+
+static void keep_first_error(void *user, const kiln_diagnostic *diagnostic) {
+    kiln_draft *draft = user;
+    if (diagnostic->severity != KILN_SEVERITY_ERROR || draft->error.code)
+        return;
+    const char *line = kiln_text(&draft->text);
+    for (uint32_t i = 1; i < diagnostic->line && strchr(line, '\n'); i++)
+        line = strchr(line, '\n') + 1;
+    kiln_error_set(&draft->error, KILN_ERROR_MANIFEST,
+                   "the draft would not be a manifest: %s\n  in the line: %.*s",
+                   diagnostic->message, (int)strcspn(line, "\n"), line);
+}
+
+bool kiln_draft_end(kiln_draft *draft, kiln_bytes *text, kiln_error *error) {
+    const char *path = draft->desc->manifest;
+    if (draft->warnings.count)
+        kiln_print(&draft->text, "\n# To look into:\n%s", kiln_text(&draft->warnings));
+    if (!draft->error.code)
+        kiln_manifest_close(
+            kiln_manifest_load("", &draft->text, &(kiln_reporter){keep_first_error, draft}, NULL));
+    const bool good =
+        !draft->error.code &&
+        (!path || kiln_bytes_write(path, draft->text.items, draft->text.count, &draft->error));
+    if (good)
+        *text = (kiln_bytes){kiln_text(&draft->text), draft->text.count};
+    else
+        free(draft->text.items);
+    if (!good && error)
+        *error = draft->error;
+    free(draft->warnings.items);
+    free(draft->defines.items);
+    free(draft->includes.items);
+    kiln_map_free(&draft->said);
+    kiln_map_free(&draft->shader_names);
+    kiln_arena_free(&draft->arena);
+    return good;
+}
+
+static bool is_new(kiln_map *map, const char *text) {
+    const size_t before = map->count;
+    kiln_map_add(map, kiln_string_key(text), 0);
+    return map->count > before;
+}
+
+bool kiln_draft_say(kiln_draft *draft, kiln_severity severity, const char *file, uint32_t line,
+                    const char *format, ...) {
+    kiln_arena arena = {0};
+    va_list arguments;
+    va_start(arguments, format);
+    const char *message = kiln_arena_vprint(&arena, format, arguments);
+    va_end(arguments);
+    const char *name = file + strlen(kiln_path_folder(&arena, file));
+    const char *place = line ? kiln_arena_print(&arena, "%s:%u", name, line) : name;
+    if (is_new(&draft->said, kiln_arena_print(&arena, "%s:%u: %s", file, line, message))) {
+        kiln_report(&draft->desc->reporter,
+                    &(kiln_diagnostic){severity, file, line, 0, message, ""}, KILN_ERROR_MANIFEST,
+                    &draft->error);
+        kiln_print(&draft->warnings, "# %s: %s\n", kiln_draft_remark(draft, place),
+                   kiln_draft_remark(draft, message));
+    }
+    kiln_arena_free(&arena);
+    return false;
+}
+
+bool kiln_draft_defines(const kiln_draft *draft, const char *name) {
+    for (size_t i = 0; i < draft->defines.count; i++)
+        if (!strcmp(draft->defines.items[i].name, name))
+            return true;
+    return false;
+}
+
+bool kiln_draft_claim(kiln_draft *draft, const char *name) {
+    return is_new(&draft->shader_names, name);
+}
+
+const char *kiln_draft_unique(kiln_draft *draft, const char *name) {
+    kiln_buffer free_name = {0};
+    kiln_put_text(&free_name, name);
+    for (uint32_t number = 2; !kiln_draft_claim(draft, kiln_text(&free_name)); number++) {
+        free_name.count = strlen(name);
+        kiln_print(&free_name, "_%u", number);
+    }
+    name = kiln_arena_string(&draft->arena, free_name.items);
+    free(free_name.items);
+    return name;
+}
+
+static bool is_plain(const char *text) {
+    static const char *const special[] = {"null", "Null", "NULL", "."};
+    for (size_t i = 0; i < KILN_COUNT_OF(special); i++)
+        if (!strcmp(text, special[i]))
+            return false;
+    const bool starts_well = *text == '-' ? strspn(text + 1, DIGITS) > 0 : *text != 0;
+    return starts_well && !text[strspn(text, LETTERS DIGITS "./-")];
+}
+
+const char *kiln_draft_scalar(kiln_draft *draft, const char *text) {
+    /* YAML takes these three for line breaks. */
+    static const char *const breaks[][2] = {
+        {"\xc2\x85", "\\N"}, {"\xe2\x80\xa8", "\\L"}, {"\xe2\x80\xa9", "\\P"}};
+    if (is_plain(text))
+        return text;
+    kiln_buffer out = {0};
+    while (*text) {
+        size_t i = 0;
+        while (i < KILN_COUNT_OF(breaks) && strncmp(text, breaks[i][0], strlen(breaks[i][0])) != 0)
+            i++;
+        const unsigned char letter = (unsigned char)*text;
+        if (i < KILN_COUNT_OF(breaks))
+            kiln_put_text(&out, breaks[i][1]);
+        else if (letter < ' ' || letter == 127)
+            kiln_print(&out, "\\x%02x", letter);
+        else
+            kiln_print(&out, "%s%c", strchr("\"\\", letter) ? "\\" : "", letter);
+        text += i < KILN_COUNT_OF(breaks) ? strlen(breaks[i][0]) : 1;
+    }
+    const char *quoted = kiln_arena_print(&draft->arena, "\"%s\"", kiln_text(&out));
+    free(out.items);
+    return quoted;
+}
+
+const char *kiln_draft_remark(kiln_draft *draft, const char *text) {
+    char *remark = kiln_arena_copy(&draft->arena, text, strlen(text));
+    for (char *at = remark; *at; at++)
+        if ((unsigned char)*at < ' ' || (unsigned char)*at > '~')
+            *at = '?';
+    return remark;
+}
+
+void kiln_draft_list(kiln_draft *draft, const char *const *items, size_t count) {
+    kiln_put_text(&draft->text, "[");
+    for (size_t i = 0; i < count; i++)
+        kiln_print(&draft->text, "%s%s", i ? ", " : "", kiln_draft_scalar(draft, items[i]));
+    kiln_put_text(&draft->text, "]");
+}
+
+void kiln_draft_stage(kiln_draft *draft, kiln_stage stage, const char *path, const char *entry) {
+    const char *file = kiln_draft_scalar(draft, kiln_draft_path(draft, path));
+    kiln_print(&draft->text, "      %s: ", kiln_stage_name(stage));
+    if (entry)
+        kiln_print(&draft->text, "{file: %s, entry: %s}\n", file, kiln_draft_scalar(draft, entry));
+    else
+        kiln_print(&draft->text, "%s\n", file);
+}
+
+void kiln_draft_settings(kiln_draft *draft) {
+    kiln_buffer *out = &draft->text;
+    if (draft->includes.count) {
+        const char **folders = kiln_arena_new(&draft->arena, draft->includes.count, sizeof(char *));
+        for (size_t i = 0; i < draft->includes.count; i++)
+            folders[i] = kiln_draft_path(draft, draft->includes.items[i]);
+        kiln_put_text(out, "include: ");
+        kiln_draft_list(draft, folders, draft->includes.count);
+        kiln_put_text(out, "\n");
+    }
+    kiln_put_text(out, draft->defines.count ? "defines:\n" : "");
+    for (size_t i = 0; i < draft->defines.count; i++)
+        kiln_print(out, "  %s: %s\n", kiln_draft_scalar(draft, draft->defines.items[i].name),
+                   kiln_draft_scalar(draft, draft->defines.items[i].value));
+    kiln_put_text(out, "shaders:\n");
+}
