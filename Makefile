@@ -8,13 +8,14 @@ BUILD ?= build
 WGPU_DIR ?=
 
 .NOTPARALLEL:
-.PHONY: all demo test bench web test-web configure dependencies test-dependencies clean
+.PHONY: all demo test bench web test-web test-extras configure dependencies test-dependencies clean
 
 all: configure
 	cmake --build $(BUILD)
 
 test: test-dependencies all
 	ctest --test-dir $(BUILD) --output-on-failure --no-tests=error -j $$(nproc) $(CTEST_FLAGS)
+	@echo "Not run here: 'make test-web', and 'make test-extras' for the report in Chromium, zsh and fish."
 
 demo: configure
 	cmake --build $(BUILD) --target shaderkiln-cli demo
@@ -32,6 +33,11 @@ web:
 test-web: configure
 	cmake --build $(BUILD) --target shaderkiln-cli
 	web/test $(BUILD)/bin/shaderkiln
+
+test-extras: configure
+	@tools/install-packages chromium zsh fish
+	cmake --build $(BUILD) --target shaderkiln-cli
+	ctest --test-dir $(BUILD) --output-on-failure --no-tests=error -C Extras -L extras
 
 configure: dependencies
 	@wgpu="$(WGPU_DIR)"; [ -n "$$wgpu" ] || [ ! -d .deps/wgpu ] || wgpu=.deps/wgpu; \

@@ -2,8 +2,8 @@ if(NOT KILN_TOOLS)
   return()
 endif()
 
-add_executable(shaderkiln-cli arguments.c build_commands.c inspect.c main.c manifest_commands.c
-  pack_commands.c print.c)
+add_executable(shaderkiln-cli arguments.c build_commands.c completion.c inspect.c main.c
+  manifest_commands.c manual.c pack_commands.c print.c tool_commands.c)
 add_executable(shaderkiln::cli ALIAS shaderkiln-cli)
 set_target_properties(shaderkiln-cli PROPERTIES OUTPUT_NAME shaderkiln)
 target_compile_definitions(shaderkiln-cli PRIVATE _POSIX_C_SOURCE=200809L)
@@ -18,4 +18,18 @@ target_link_libraries(shaderkiln-cli PRIVATE shaderkiln::build)
 # With the compilers linked in, loading the C++ library would be a third of the time to start.
 if(KILN_STATIC_COMPILERS AND CMAKE_SYSTEM_NAME STREQUAL Linux AND NOT KILN_SANITIZE)
   target_link_options(shaderkiln-cli PRIVATE -static-libstdc++ -static-libgcc)
+endif()
+
+# The program prints its own man page and completion, so they cannot drift from its options.
+if(NOT CMAKE_CROSSCOMPILING)
+  set(share ${PROJECT_BINARY_DIR}/share)
+  add_custom_command(TARGET shaderkiln-cli POST_BUILD
+    COMMAND ${CMAKE_COMMAND} -E make_directory ${share}/man/man1
+      ${share}/bash-completion/completions ${share}/zsh/site-functions
+      ${share}/fish/vendor_completions.d
+    COMMAND shaderkiln-cli manual > ${share}/man/man1/shaderkiln.1
+    COMMAND shaderkiln-cli completion bash > ${share}/bash-completion/completions/shaderkiln
+    COMMAND shaderkiln-cli completion zsh > ${share}/zsh/site-functions/_shaderkiln
+    COMMAND shaderkiln-cli completion fish > ${share}/fish/vendor_completions.d/shaderkiln.fish
+    VERBATIM)
 endif()

@@ -2,14 +2,12 @@
 
 #include <string.h>
 
-static const struct {
-    const char *brief, *name, *value, *help;
-} options[OPTION_COUNT] = {
+const option_help options[OPTION_COUNT] = {
     {"-o", "--output", "FILE", "the file to write"},
     {NULL, "--shader", "NAME", "a shader of the manifest"},
     {NULL, "--stage", "STAGE", "vertex, fragment, compute, ..."},
     {NULL, "--target", "TARGET", "vulkan, gles or webgpu; by default the shader's first"},
-    {"-D", "--define", "NAME[=VALUE]", "turn a switch on, or choose a value; may be repeated"},
+    {"-D", "--define", "NAME[=VALUE]", "set a feature or macro; may be repeated"},
     {"-j", "--jobs", "N", "threads; by default one for each core"},
     {NULL, "--cache", "DIR", "by default $SHADERKILN_CACHE, else ~/.cache/shaderkiln"},
     {NULL, "--cache-size", "SIZE", "by default $SHADERKILN_CACHE_SIZE, else 2G"},
@@ -23,6 +21,9 @@ static const struct {
     {NULL, "--depfile", "FILE", "list the inputs for Make or Ninja"},
     {NULL, "--header", "FILE", "write a C header of shader and feature constants"},
     {NULL, "--embed", NULL, "put the pack in the header too"},
+    {"-I", "--include", "DIR", "a folder for #include; may be repeated"},
+    {NULL, "--source-dir", "DIR", "where the config's paths start; by default its own folder"},
+    {NULL, "--force", NULL, "replace the file of -o if it exists"},
     {NULL, "--json", NULL, "print the result as JSON"},
     {"-q", "--quiet", NULL, "print only warnings and errors"},
     {"-h", "--help", NULL, "print this"}};
@@ -83,7 +84,7 @@ bool read_arguments(const command *chosen, char *const *arguments, char *defines
             continue;
         }
         if (!more_options || argument[0] != '-' || !argument[1]) {
-            if (self->subject && !strstr(chosen->subject, "..."))
+            if (!*chosen->subject || (self->subject && !strstr(chosen->subject, "...")))
                 return wrong_call(self, "unexpected '", argument, "'");
             *(self->subject ? &self->more[self->more_count++] : &self->subject) = argument;
             continue;
@@ -95,13 +96,15 @@ bool read_arguments(const command *chosen, char *const *arguments, char *defines
             return wrong_call(self, "'", argument, "' needs a value");
         if (found == OPTION_USED)
             self->more[self->more_count++] = value;
+        if (found == OPTION_INCLUDE)
+            self->includes[self->include_count++] = value;
         if (found == OPTION_DEFINE && value)
             defines_end += sprintf(defines_end, "%s ", value);
         self->options[found] = found == OPTION_DEFINE ? defines : value ? value : "";
     }
     if (self->options[OPTION_HELP])
         return true;
-    if (!self->subject)
+    if (!self->subject && *chosen->subject)
         return wrong_call(self, "missing ", chosen->subject, "");
     for (option i = 0; i < OPTION_COUNT; i++)
         if (chosen->required >> i & 1 && !self->options[i] && !self->options[OPTION_SHARD])

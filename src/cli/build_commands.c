@@ -47,6 +47,10 @@ static bool describe_build(call *self, progress_bar *bar, kiln_build_desc *desc)
            wrong_call(self, "--shard needs I/N, both from 1, not '", shard, "'");
 }
 
+kiln_builder *prepare_build(call *self, progress_bar *bar, kiln_build_desc *desc) {
+    return describe_build(self, bar, desc) ? create_builder(self) : NULL;
+}
+
 static void print_build(const call *self, const kiln_build_stats *stats, bool done,
                         double seconds) {
     const char *shard = self->options[OPTION_SHARD], *pack = self->options[OPTION_OUTPUT];
@@ -78,7 +82,7 @@ bool run_build(call *self) {
     const double start = seconds_now();
     progress_bar bar = {0};
     kiln_build_desc desc;
-    kiln_builder *builder = describe_build(self, &bar, &desc) ? create_builder(self) : NULL;
+    kiln_builder *builder = prepare_build(self, &bar, &desc);
     if (!builder)
         return false;
     kiln_build_stats stats;
@@ -94,7 +98,7 @@ bool run_build(call *self) {
 bool run_watch(call *self) {
     progress_bar bar = {0};
     kiln_build_desc desc;
-    kiln_builder *builder = describe_build(self, &bar, &desc) ? create_builder(self) : NULL;
+    kiln_builder *builder = prepare_build(self, &bar, &desc);
     kiln_watcher *watcher =
         builder ? kiln_watcher_create(builder, &desc, self->options[OPTION_OUTPUT], &self->error)
                 : NULL;

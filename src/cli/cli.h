@@ -30,6 +30,9 @@ typedef enum option {
     OPTION_DEPFILE,
     OPTION_HEADER,
     OPTION_EMBED,
+    OPTION_INCLUDE,
+    OPTION_SOURCE_DIR,
+    OPTION_FORCE,
     OPTION_JSON,
     OPTION_QUIET,
     OPTION_HELP,
@@ -38,10 +41,18 @@ typedef enum option {
 
 #define OPTION(name) (1u << OPTION_##name)
 
+typedef struct option_help {
+    const char *brief, *name, *value, *help; /* `brief` and `value` may be NULL */
+} option_help;
+
+extern const option_help options[OPTION_COUNT];
+
 typedef struct call {
     const char *subject;
     const char **more; /* further subjects, where the command takes them, and each --used */
     size_t more_count;
+    const char **includes; /* each -I */
+    size_t include_count;
     const char *options[OPTION_COUNT]; /* NULL if not given; each -D is added to the one before */
     kiln_reporter reporter;
     kiln_error error;
@@ -54,9 +65,11 @@ typedef struct command {
     bool (*run)(call *self);
 } command;
 
+extern const command commands[]; /* ended by one without a name */
+
 /* ---- arguments.c ---- */
 
-/* `defines` and `self->more` need room for all the arguments. */
+/* `defines`, `self->more` and `self->includes` need room for all the arguments. */
 bool read_arguments(const command *chosen, char *const *arguments, char *defines, call *self);
 void print_usage(const command *chosen, FILE *out);
 void print_options(const command *chosen);
@@ -87,7 +100,7 @@ bool print_pack(const kiln_pack *pack, size_t size, kiln_decoder *decoder, bool 
 bool print_program(kiln_decoder *decoder, const kiln_program *program, bool json,
                    kiln_error *error);
 
-/* ---- manifest_commands.c, build_commands.c and pack_commands.c ---- */
+/* ---- The commands ---- */
 
 bool run_count(call *self);
 bool run_list(call *self);
@@ -99,6 +112,14 @@ bool run_cache(call *self);
 bool run_extract(call *self);
 bool run_inspect(call *self);
 bool run_verify(call *self);
+bool run_init(call *self);
+bool run_import(call *self);
+bool run_report(call *self);
+bool run_completion(call *self);
+bool run_manual(call *self);
+
+/* Reads the options of a command that compiles. NULL if they are wrong. */
+kiln_builder *prepare_build(call *self, progress_bar *bar, kiln_build_desc *desc);
 
 /* Reads --stage and --target for a shader. Without --target, it is the shader's first. */
 bool read_stage_and_target(call *self, const kiln_shader *shader, kiln_stage *stage,

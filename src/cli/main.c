@@ -10,8 +10,9 @@
 #define BUILDING                                                                                   \
     (OPTION(JOBS) | CACHE | OPTION(NO_CACHE) | OPTION(REMOTE_CACHE) | OPTION(REMOTE_READ_ONLY) |   \
      OPTION(USED) | OPTION(MAX_TEXTS) | OPTION(JSON) | OPTION(QUIET))
+#define DRAFTING (OPTION(OUTPUT) | OPTION(DEFINE) | OPTION(INCLUDE) | OPTION(FORCE))
 
-static const command commands[] = {
+const command commands[] = {
     {"build", "MANIFEST", "Compile every reachable variant into one pack", OPTION(OUTPUT),
      BUILDING | OPTION(SHARD) | OPTION(DEPFILE) | HEADER, run_build},
     {"watch", "MANIFEST", "Build, and build again whenever a source is saved", OPTION(OUTPUT),
@@ -28,16 +29,22 @@ static const command commands[] = {
     {"verify", "PACK", "Check every byte of a pack", 0, 0, run_verify},
     {"usage", "merge LOG...", "Join usage logs", OPTION(OUTPUT), 0, run_usage},
     {"cache", "stats|gc|clear", "Measure, trim or empty the cache", 0, CACHE | OPTION(JSON),
-     run_cache}};
-
-enum {
-    COMMAND_COUNT = sizeof commands / sizeof *commands
-};
+     run_cache},
+    {"report", "MANIFEST", "Chart compile time, size and use on one HTML page", OPTION(OUTPUT),
+     BUILDING & ~OPTION(JSON), run_report},
+    {"init", "FILE...", "Draft a manifest from the macros that shaders test", 0, DRAFTING,
+     run_init},
+    {"import", "CONFIG", "Turn a ShaderMake config into a manifest", 0,
+     DRAFTING | OPTION(SOURCE_DIR), run_import},
+    {"completion", "bash|zsh|fish", "Print a completion script", 0, 0, run_completion},
+    {"manual", "", "Print the man page, for 'man -l -'", 0, 0, run_manual},
+    {0}};
 
 static void print_commands(FILE *out) {
     fputs("usage: shaderkiln COMMAND ...\n\n", out);
-    for (size_t i = 0; i < COMMAND_COUNT; i++)
-        fprintf(out, "  %-9s%-16s%s\n", commands[i].name, commands[i].subject, commands[i].summary);
+    for (size_t i = 0; commands[i].name; i++)
+        fprintf(out, "  %-12s%-16s%s\n", commands[i].name, commands[i].subject,
+                commands[i].summary);
     fputs("\n'shaderkiln COMMAND --help' lists a command's options.\n", out);
 }
 
@@ -53,10 +60,11 @@ static int run(const command *chosen, char *const *arguments) {
         room += strlen(*argument) + 1;
     char *defines = calloc(room, 1);
     call self = {.more = calloc(room, sizeof *self.more),
+                 .includes = calloc(room, sizeof *self.includes),
                  .reporter = {print_diagnostic, &self},
                  .error = {KILN_ERROR_MEMORY, "out of memory"}};
     const bool understood =
-        defines && self.more && read_arguments(chosen, arguments, defines, &self);
+        defines && self.more && self.includes && read_arguments(chosen, arguments, defines, &self);
     if (understood && self.options[OPTION_HELP]) {
         fputs("usage: ", stdout);
         print_usage(chosen, stdout);
@@ -66,6 +74,7 @@ static int run(const command *chosen, char *const *arguments) {
     const bool done = understood && (self.options[OPTION_HELP] || chosen->run(&self));
     free(defines);
     free(self.more);
+    free(self.includes);
     if (!done)
         print_error(&self);
     if (!understood) {
@@ -76,7 +85,7 @@ static int run(const command *chosen, char *const *arguments) {
 }
 
 static int dispatch(const char *name, char *const *arguments) {
-    for (size_t i = 0; i < COMMAND_COUNT; i++)
+    for (size_t i = 0; commands[i].name; i++)
         if (!strcmp(name, commands[i].name))
             return run(&commands[i], arguments);
     if (!strcmp(name, "--version")) {

@@ -16,6 +16,13 @@ foreach(script IN LISTS scripts)
   set_tests_properties(${name} PROPERTIES ENVIRONMENT "${environment}" LABELS compilers TIMEOUT 900)
 endforeach()
 
+# These need Chromium, zsh and fish, so they run only under `ctest -C Extras`: `make test-extras`.
+foreach(name browser shells)
+  add_test(NAME cli-${name} CONFIGURATIONS Extras
+    COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/extra_${name}.py)
+  set_tests_properties(cli-${name} PROPERTIES ENVIRONMENT "${environment}" LABELS extras TIMEOUT 900)
+endforeach()
+
 if(NOT KILN_HAS_WGPU)
   message(WARNING "The WGSL tests need wgpu-native: see docs/building.md")
   set_tests_properties(cli-wgsl PROPERTIES DISABLED ON)
