@@ -97,10 +97,17 @@ typedef struct lookups {
     double begin_ns, resolve_ns, find_ns;
 } lookups;
 
-static lookups time_lookups(uint32_t count) {
+static bool discard(void *user, const char *text, size_t size, kiln_error *error) {
+    (void)user, (void)text, (void)size, (void)error;
+    return true;
+}
+
+static lookups time_lookups(uint32_t count, bool recording) {
     static uint32_t draws[DRAWS];
     static volatile uint64_t sink;
-    kiln_warmup *warmup = create(KILN_WARMUP_TIMED, 0);
+    const kiln_warmup_desc desc = {.backend = &backend, .record.write = recording ? discard : NULL};
+    kiln_warmup *warmup;
+    MUST(warmup = kiln_warmup_create(&desc, &error));
     kiln_catalog *catalog = add_catalog(warmup);
     kiln_item *items = make_items(0, count);
     const double start = host_now_ms();
@@ -166,11 +173,12 @@ int main(void) {
     for (uint32_t i = 0; i < HOST_COUNT(sizes); i++)
         printf(" %15.1f", swap_us[i]);
 
-    printf("\n\n%10s %16s %16s %16s\n", "items", "begin, ns each", "resolve, ns", "find, ns");
+    printf("\n\n%10s %16s %16s %16s %16s\n", "items", "begin, ns each", "resolve, ns",
+           "when recording", "find, ns");
     for (uint32_t i = 0; i < HOST_COUNT(sizes); i++) {
-        const lookups times = time_lookups(sizes[i]);
-        printf("%10u %16.0f %16.2f %16.1f\n", sizes[i], times.begin_ns, times.resolve_ns,
-               times.find_ns);
+        const lookups times = time_lookups(sizes[i], false);
+        printf("%10u %16.0f %16.2f %16.2f %16.1f\n", sizes[i], times.begin_ns, times.resolve_ns,
+               time_lookups(sizes[i], true).resolve_ns, times.find_ns);
     }
     return 0;
 }

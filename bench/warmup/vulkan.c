@@ -63,7 +63,7 @@ static void begin_catalog(contender *c, const scene *s, uint32_t count, kiln_pip
     static kiln_item items[MOST_VARIANTS * STATE_COUNT];
     for (uint32_t i = 0; i < count; i++)
         items[i] = (kiln_item){s->variants[scene_variant(s, i)], c->states[scene_state(s, i)], 1,
-                               fallback};
+                               .fallback = fallback};
     const kiln_catalog_desc desc = {.pack = s->pack.pack, .items = items, .item_count = count};
     MUST(c->catalog = kiln_catalog_create(c->warmup, &error));
     MUST(kiln_catalog_begin(c->catalog, &desc, &c->ticket, &error));

@@ -58,7 +58,8 @@ int main(int argc, char **argv) {
     kiln_catalog *basics = kiln_catalog_create(warmup, &error);
     kiln_ticket ticket;
     check(basics && kiln_variant_parse(pack, "tile", "", &grey.variant, &error));
-    check(kiln_catalog_begin(basics, &(kiln_catalog_desc){pack, &grey, 1, 0}, &ticket, &error));
+    check(kiln_catalog_begin(basics, &(kiln_catalog_desc){pack, &grey, .item_count = 1}, &ticket,
+                             &error));
     check(kiln_catalog_wait(basics, ticket, KILN_UNLIMITED, &error));
 
     /* The rest warm up behind the frames. */
@@ -70,7 +71,8 @@ int main(int argc, char **argv) {
     }
     kiln_catalog *level = kiln_catalog_create(warmup, &error);
     check(level);
-    check(kiln_catalog_begin(level, &(kiln_catalog_desc){pack, items, 3, 0}, &ticket, &error));
+    check(kiln_catalog_begin(level, &(kiln_catalog_desc){pack, items, .item_count = 3}, &ticket,
+                             &error));
     for (kiln_progress progress = {0}; !progress.ready; host_sleep_ms(16)) {
         check(kiln_warmup_frame(warmup, KILN_UNLIMITED, NULL, &error));
         check(kiln_catalog_progress(level, ticket, &progress, &error));

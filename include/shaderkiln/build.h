@@ -154,6 +154,23 @@ KILN_API bool kiln_build_variant(kiln_builder *builder, const kiln_build_desc *d
                                  const char *shader, const char *features, kiln_bytes *pack,
                                  kiln_build_stats *stats, kiln_error *error);
 
+/* ---- Compiling on demand ---- */
+
+/* Compiles the variants that a running program's pack lacks, and keeps each distinct result until
+ * it is destroyed. One thread at a time. In a kiln_warmup_desc:
+ *
+ *     .supplier = {kiln_on_demand_supply, on_demand}
+ */
+typedef struct kiln_on_demand kiln_on_demand;
+
+/* The builder and what `desc` points to must outlive it, and it must outlive the warm-up. */
+KILN_API kiln_on_demand *kiln_on_demand_create(kiln_builder *builder, const kiln_build_desc *desc);
+KILN_API void kiln_on_demand_destroy(kiln_on_demand *on_demand); /* accepts NULL */
+
+/* kiln_build_variant, as an open pack. */
+KILN_API const kiln_pack *kiln_on_demand_supply(void *on_demand, const char *shader,
+                                                const char *features, kiln_error *error);
+
 /* ---- Watching ---- */
 
 /* Keeps a pack up to date as its sources are edited. One thread at a time.

@@ -29,13 +29,18 @@ typedef struct kiln_pipeline_table {
     uint64_t version; /* grows whenever anything above changes, the entries included */
     /* Told of an index that is out of range, on the thread that asked. May be NULL. */
     void (*miss)(const struct kiln_pipeline_table *table, uint32_t item);
+    /* Likewise for every other index. A catalog sets it only if it records or has empty items. */
+    void (*asked)(const struct kiln_pipeline_table *table, uint32_t item);
 } kiln_pipeline_table;
 
-/* One compare and one load. Do not keep the result once the table's version has changed. */
+/* Two compares and one load. Do not keep the result once the table's version has changed. */
 static inline kiln_pipeline kiln_resolve(const kiln_pipeline_table *table, uint32_t item) {
     const kiln_pipeline nothing = {0, 0};
-    if (item < table->count)
+    if (item < table->count) {
+        if (table->asked)
+            table->asked(table, item);
         return table->pipelines[item];
+    }
     if (table->miss && item != KILN_NO_ITEM)
         table->miss(table, item);
     return nothing;

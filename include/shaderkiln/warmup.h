@@ -14,7 +14,8 @@
  * frames, while no other thread resolves or finds.
  *
  * Callbacks on the owning thread may make any call but kiln_warmup_frame, kiln_catalog_wait and
- * kiln_warmup_destroy. The allocator, the clock and a back end's `state_name` may make none. */
+ * kiln_warmup_destroy. The allocator, the clock, `record`, `supply` and a back end's `state_name`
+ * may make none. */
 #ifndef SHADERKILN_WARMUP_H
 #define SHADERKILN_WARMUP_H
 
@@ -26,6 +27,7 @@ extern "C" {
 
 typedef struct kiln_warmup kiln_warmup;
 typedef struct kiln_catalog kiln_catalog;
+typedef struct kiln_item kiln_item;
 
 #define KILN_UNLIMITED INT64_MAX /* as a budget or a timeout */
 #define KILN_MAX_WORKERS 256
@@ -50,21 +52,39 @@ typedef enum kiln_warmup_mode {
 } kiln_warmup_mode;
 
 typedef enum kiln_event_kind {
-    KILN_EVENT_READY,      /* the catalog went live */
-    KILN_EVENT_FAILED,     /* an item did not compile */
-    KILN_EVENT_MISS,       /* a pipeline outside the catalog was asked for; told once for each */
-    KILN_EVENT_UNREFINED,  /* an item keeps its draft, which is correct but may draw more slowly */
-    KILN_EVENT_DEVICE_LOST /* the back end said so; as after kiln_warmup_detach */
+    KILN_EVENT_READY,       /* the catalog went live */
+    KILN_EVENT_FAILED,      /* an item did not compile */
+    KILN_EVENT_MISS,        /* a pipeline outside the catalog was asked for; told once for each */
+    KILN_EVENT_UNREFINED,   /* an item keeps its draft, which is correct but may draw more slowly */
+    KILN_EVENT_DEVICE_LOST, /* the back end said so; as after kiln_warmup_detach */
+    KILN_EVENT_UNRECORDED   /* the usage log lacks entries, for want of memory or a failed write */
 } kiln_event_kind;
 
 /* Valid during the call. */
 typedef struct kiln_event {
     kiln_event_kind kind;
-    kiln_catalog *catalog; /* NULL for a lost device */
+    kiln_catalog *catalog; /* NULL if it is about none */
     kiln_ticket ticket;
-    uint32_t item;       /* or KILN_NO_ITEM */
-    const char *message; /* fit for a log: names the shader, features and state */
+    uint32_t item;           /* or KILN_NO_ITEM */
+    const char *message;     /* fit for a log: names the shader, features and state */
+    const kiln_item *wanted; /* for kiln_catalog_add, if a miss has a variant; else NULL */
 } kiln_event;
+
+/* Where a usage log goes; usage.h has one for a file. `write` gets whole lines, on the owning
+ * thread, at most once in a frame, wait, detach or destroy. After it fails it is not called again.
+ */
+typedef struct kiln_usage_sink {
+    bool (*write)(void *user, const char *text, size_t size, kiln_error *error);
+    void *user;
+} kiln_usage_sink;
+
+/* For development: gives a pack that holds one variant, and that outlives the warm-up, or NULL.
+ * build.h has one that compiles it. It is called inside the call that lists the variant. */
+typedef struct kiln_supplier {
+    const kiln_pack *(*supply)(void *user, const char *shader, const char *features,
+                               kiln_error *error);
+    void *user;
+} kiln_supplier;
 
 typedef struct kiln_warmup_desc {
     const kiln_backend *backend; /* copied */
@@ -88,6 +108,11 @@ typedef struct kiln_warmup_desc {
     /* A pipeline that leaves use is destroyed this many frames later. Default 4. */
     uint32_t frames_in_flight;
     kiln_allocator allocator;
+
+    /* Logs each pipeline of a pack that is resolved, found, missed or given as a fallback. */
+    kiln_usage_sink record;
+    /* Asked for each item that its pack was stripped of, unless the item is optional. */
+    kiln_supplier supplier;
 } kiln_warmup_desc;
 
 KILN_API kiln_warmup *kiln_warmup_create(const kiln_warmup_desc *desc, kiln_error *error);
@@ -148,20 +173,24 @@ KILN_API kiln_catalog *kiln_catalog_create(kiln_warmup *warmup, kiln_error *erro
 /* Boundary. Does not wait for its compiles, and no event for it follows. Accepts NULL. */
 KILN_API void kiln_catalog_destroy(kiln_catalog *catalog);
 
-typedef struct kiln_item {
+struct kiln_item {
     kiln_variant variant; /* without a pack, any numbers that the back end understands */
     uint32_t state;       /* render state, as the back end numbers it */
     int32_t cost;         /* positive; 1 will do in timed mode */
+    /* If the pack was stripped of it, the item keeps its index but is empty: it resolves to
+     * nothing, and asking for it is a miss. */
+    bool optional;
     /* Drawn with until the catalog is ready; zeroed, the draw is skipped. One resolved from
      * another catalog is kept alive. The host's own must last until this catalog is ready. */
     kiln_pipeline fallback;
-} kiln_item;
+};
 
 typedef struct kiln_catalog_desc {
     const kiln_pack *pack;  /* see kiln_warmup_uses_pack; NULL if the back end needs none */
     const kiln_item *items; /* copied; draws name them by index */
     uint32_t item_count;
     int32_t priority; /* higher goes first */
+    const char *name; /* for the usage log; copied; may be NULL */
 } kiln_catalog_desc;
 
 /* Boundary. Starts a new generation and supersedes the last ticket. If the catalog is live, its
@@ -170,7 +199,8 @@ typedef struct kiln_catalog_desc {
  * pack, compile once.
  *
  * No items, a cost below 1, a repeated variant and state, an unknown state, or a variant that the
- * pack lacks is an error, and nothing changes. Takes about 600 bytes an item. */
+ * pack lacks (but see `optional` and `supplier`) is an error, and nothing changes. Takes about 600
+ * bytes an item. */
 KILN_API bool kiln_catalog_begin(kiln_catalog *catalog, const kiln_catalog_desc *desc,
                                  kiln_ticket *ticket, kiln_error *error);
 
@@ -213,6 +243,31 @@ KILN_API const kiln_pipeline_table *kiln_catalog_table(const kiln_catalog *catal
  * miss: it is counted and reported, never compiled, and gives KILN_NO_ITEM. Any thread. */
 KILN_API uint32_t kiln_catalog_find(const kiln_catalog *catalog, const kiln_variant *variant,
                                     uint32_t state);
+
+/* ---- Changing catalogs while they serve ---- */
+
+/* Boundary. Moves each catalog that uses `from`, or with NULL any pack, to `to`. Items are carried
+ * over as by kiln_variant_carry; indices and tickets stay. Only changed pipelines compile, and all
+ * the catalogs swap in one frame, each with KILN_EVENT_READY. While an item has failed, none does.
+ * kiln_catalog_wait on one of them waits for all. A later reload takes over from an unfinished one.
+ *
+ * If `to` lacks an item, or two items become the same, the error names it and nothing changes. */
+KILN_API bool kiln_warmup_reload(kiln_warmup *warmup, const kiln_pack *from, const kiln_pack *to,
+                                 kiln_error *error);
+
+/* The pack that the table shows, whose variants kiln_catalog_find and kiln_catalog_add take. It
+ * changes when a reload swaps. NULL if there is none. Any thread. */
+KILN_API const kiln_pack *kiln_catalog_pack(const kiln_catalog *catalog);
+
+/* Gives the variant of `to` that has the same names. A new feature takes its default, and one that
+ * is gone must have had its default. Any thread. */
+KILN_API bool kiln_variant_carry(const kiln_pack *from, const kiln_variant *variant,
+                                 const kiln_pack *to, kiln_variant *carried, kiln_error *error);
+
+/* Boundary. Adds an item after the others, or replaces the one with its variant and state; indices
+ * and the ticket stay. A live catalog keeps serving, and has the item once that is warm. Takes time
+ * in proportion to the catalog. */
+KILN_API bool kiln_catalog_add(kiln_catalog *catalog, const kiln_item *item, kiln_error *error);
 
 #ifdef __cplusplus
 }

@@ -9,6 +9,8 @@ static void show(kiln_catalog *catalog) {
     table->live = catalog->serving != NULL;
     table->pipelines = !shown ? NULL : table->live ? shown->pipelines : shown->fallbacks;
     table->count = shown ? shown->count : 0;
+    const bool recording = catalog->warmup->desc.record.write != NULL;
+    table->asked = shown && (recording || shown->has_empty_items) ? kiln_usage_asked : NULL;
     table->version++;
 }
 
@@ -16,6 +18,7 @@ static void show(kiln_catalog *catalog) {
 static void drop_latest(kiln_catalog *catalog) {
     kiln_warmup *warmup = catalog->warmup;
     kiln_generation *latest = catalog->latest;
+    kiln_usage_collect(warmup);
     catalog->latest = NULL;
     if (warmup->focus == latest)
         warmup->focus = NULL;
@@ -27,6 +30,8 @@ static void drop_latest(kiln_catalog *catalog) {
 
 void kiln_catalog_publish(kiln_catalog *catalog) {
     kiln_warmup *warmup = catalog->warmup;
+    kiln_usage_collect(warmup);
+    catalog->latest->reloaded = false;
     /* Taking the predecessor apart is left to later frames, a little in each. */
     if (catalog->serving) {
         catalog->serving->catalog = NULL;
@@ -68,8 +73,8 @@ kiln_catalog *kiln_catalog_create(kiln_warmup *warmup, kiln_error *error) {
     const kiln_allocator *allocator = &warmup->desc.allocator;
     kiln_queue *queue = &warmup->queue;
     kiln_catalog *catalog = NULL;
-    /* Each catalog has one generation in the queue, and the one being begun has two. */
-    if (kiln_reserve(allocator, &queue->heap, &queue->capacity, warmup->catalog_count + 2,
+    /* Each catalog has one generation in the queue, and two while it is begun or reloaded. */
+    if (kiln_reserve(allocator, &queue->heap, &queue->capacity, 2 * (warmup->catalog_count + 1),
                      sizeof *queue->heap, error))
         catalog = kiln_allocate(allocator, 1, sizeof *catalog, error);
     if (catalog) {
@@ -90,19 +95,9 @@ void kiln_catalog_destroy(kiln_catalog *catalog) {
     kiln_unlock(&warmup->mutex);
 }
 
-static bool begin(kiln_catalog *catalog, const kiln_catalog_desc *desc, kiln_ticket *ticket,
-                  kiln_error *error) {
+void kiln_catalog_install(kiln_catalog *catalog, kiln_generation *generation) {
     kiln_warmup *warmup = catalog->warmup;
-    if (!desc || !desc->items || !desc->item_count)
-        return KILN_FAIL(error, KILN_ERROR_ARGUMENT, "a catalog needs at least one item");
-    if (desc->item_count > KILN_MAX_ITEMS)
-        return KILN_FAIL(error, KILN_ERROR_LIMIT, "a catalog holds at most %u items, not %u",
-                         KILN_MAX_ITEMS, desc->item_count);
-    if (!kiln_warmup_has_backend(warmup, error))
-        return false;
-    kiln_generation *generation = kiln_generation_create(warmup, desc, error);
-    if (!generation)
-        return false;
+    kiln_usage_fallbacks(warmup, generation);
     drop_latest(catalog);
     catalog->latest = generation;
     generation->catalog = catalog;
@@ -110,6 +105,23 @@ static bool begin(kiln_catalog *catalog, const kiln_catalog_desc *desc, kiln_tic
         show(catalog);
     /* So that a host which replaces catalogs faster than frames sweep them does not grow. */
     kiln_catalogs_sweep(warmup, generation->count);
+}
+
+static bool begin(kiln_catalog *catalog, const kiln_catalog_desc *desc, kiln_ticket *ticket,
+                  kiln_error *error) {
+    kiln_warmup *warmup = catalog->warmup;
+    if (!desc || !desc->items || !desc->item_count)
+        return KILN_FAIL(error, KILN_ERROR_ARGUMENT, "a catalog needs at least one item");
+    if (!kiln_warmup_has_backend(warmup, error))
+        return false;
+    kiln_generation *generation = kiln_generation_create(warmup, desc, error);
+    if (!generation)
+        return false;
+    if (!kiln_generation_join(warmup, generation, error)) {
+        kiln_generation_sweep(warmup, generation, SIZE_MAX);
+        return false;
+    }
+    kiln_catalog_install(catalog, generation);
     if (ticket)
         *ticket = (kiln_ticket){warmup->issuer, generation->serial};
     return true;
@@ -230,5 +242,8 @@ uint32_t kiln_catalog_find(const kiln_catalog *catalog, const kiln_variant *vari
     const uint32_t item = shown ? kiln_generation_find(shown, &key) : KILN_NO_ITEM;
     if (item == KILN_NO_ITEM)
         kiln_miss_key(catalog, &key);
-    return item;
+    if (item == KILN_NO_ITEM || !catalog->table.asked)
+        return item;
+    kiln_usage_asked(&catalog->table, item);
+    return shown->marks[item] == KILN_MARK_EMPTY ? KILN_NO_ITEM : item;
 }

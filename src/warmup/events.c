@@ -14,7 +14,10 @@ typedef struct miss {
     kiln_map_node node; /* in its catalog's `misses` */
     kiln_link link;     /* in `new_misses` */
     kiln_catalog *catalog;
-    uint32_t item, state; /* the item for an index out of range; else the state */
+    uint32_t item;    /* for an index out of range */
+    kiln_item wanted; /* otherwise */
+    uint64_t edition;
+    bool stripped; /* an empty item */
     char variant[NAME_BYTES];
 } miss;
 
@@ -58,6 +61,12 @@ void kiln_entry_explain(kiln_warmup *warmup, const kiln_entry *entry, kiln_error
 
 /* ---- Misses ---- */
 
+/* A variant's bits keep their meaning, and a miss its cause, while this stays the same. */
+static uint64_t edition_of(const kiln_catalog *catalog) {
+    const kiln_pack *pack = kiln_catalog_pack(catalog);
+    return pack ? kiln_pack_describe(pack).hash + catalog->warmup->reloads : 0;
+}
+
 /* Counts a miss, and gives a record to fill in if it is the first of its kind. */
 static miss *count_miss(kiln_catalog *catalog, kiln_digest key) {
     kiln_warmup *warmup = catalog->warmup;
@@ -80,9 +89,15 @@ static miss *count_miss(kiln_catalog *catalog, kiln_digest key) {
 void kiln_miss_key(const kiln_catalog *catalog, const kiln_item_key *key) {
     const kiln_generation *shown = kiln_catalog_shown(catalog);
     kiln_lock(&catalog->warmup->mutex);
-    miss *record = count_miss((kiln_catalog *)catalog, kiln_hash128(key, sizeof *key));
+    const uint64_t edition = edition_of(catalog);
+    kiln_digest digest = kiln_hash128(key, sizeof *key);
+    digest.high ^= edition;
+    kiln_usage_missed(catalog->warmup, shown, key);
+    miss *record = count_miss((kiln_catalog *)catalog, digest);
     if (record) {
-        record->state = key->state;
+        record->wanted = (kiln_item){.variant = key->variant, .state = key->state, .cost = 1};
+        record->edition = edition;
+        record->stripped = shown && kiln_generation_find(shown, key) != KILN_NO_ITEM;
         kiln_name_variant(shown ? shown->pack : NULL, &key->variant, record->variant,
                           sizeof record->variant);
     }
@@ -111,9 +126,8 @@ void kiln_misses_release(kiln_catalog *catalog) {
 
 /* ---- Delivery ---- */
 
-void kiln_event_send(kiln_warmup *warmup, kiln_event_kind kind, kiln_catalog *catalog,
-                     uint32_t item, const char *message) {
-    kiln_event event = {.kind = kind, .catalog = catalog, .item = item, .message = message};
+static void send(kiln_warmup *warmup, kiln_event event) {
+    const kiln_catalog *catalog = event.catalog;
     if (!warmup->desc.notify)
         return;
     if (catalog && catalog->latest)
@@ -121,6 +135,11 @@ void kiln_event_send(kiln_warmup *warmup, kiln_event_kind kind, kiln_catalog *ca
     kiln_unlock(&warmup->mutex);
     warmup->desc.notify(warmup->desc.user, &event);
     kiln_lock(&warmup->mutex);
+}
+
+void kiln_event_send(kiln_warmup *warmup, kiln_event_kind kind, kiln_catalog *catalog,
+                     uint32_t item, const char *message) {
+    send(warmup, (kiln_event){.kind = kind, .catalog = catalog, .item = item, .message = message});
 }
 
 static void deliver_entry(kiln_warmup *warmup, kiln_entry *entry) {
@@ -139,15 +158,24 @@ static void deliver_miss(kiln_warmup *warmup, miss *record) {
     kiln_error error;
     kiln_list_remove(&record->link);
     if (record->item == KILN_NO_ITEM)
-        name_item(warmup, record->variant, record->state, KILN_ERROR_NOT_FOUND, &error);
+        name_item(warmup, record->variant, record->wanted.state, KILN_ERROR_NOT_FOUND, &error);
     else
         kiln_error_set(&error, KILN_ERROR_NOT_FOUND, "item %u", record->item);
-    kiln_error_append(&error, " was asked for, but is not in the catalog; add it");
-    kiln_event_send(warmup, KILN_EVENT_MISS, record->catalog, record->item, error.message);
+    kiln_error_append(&error, " was asked for, but is not in the %s",
+                      record->stripped ? "pack; log it or keep it" : "catalog; add it");
+    const kiln_item wanted = record->wanted;
+    const bool named =
+        record->item == KILN_NO_ITEM && record->edition == edition_of(record->catalog);
+    send(warmup, (kiln_event){.kind = KILN_EVENT_MISS,
+                              .catalog = record->catalog,
+                              .item = record->item,
+                              .message = error.message,
+                              .wanted = named ? &wanted : NULL});
 }
 
 /* A callback may destroy anything, so each event is taken afresh from the head of its list. */
 void kiln_events_deliver(kiln_warmup *warmup) {
+    kiln_usage_write(warmup);
     while (!warmup->detaching) {
         kiln_entry *entry = KILN_FIRST(&warmup->unreported, kiln_entry, link);
         kiln_generation *ready = KILN_FIRST(&warmup->unannounced, kiln_generation, link);
@@ -160,6 +188,10 @@ void kiln_events_deliver(kiln_warmup *warmup) {
                             "the catalog is ready");
         } else if (record) {
             deliver_miss(warmup, record);
+        } else if (warmup->recorder.failure.code) {
+            const kiln_error failure = warmup->recorder.failure;
+            warmup->recorder.failure.code = KILN_OK;
+            kiln_event_send(warmup, KILN_EVENT_UNRECORDED, NULL, KILN_NO_ITEM, failure.message);
         } else {
             return;
         }

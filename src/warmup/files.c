@@ -49,8 +49,8 @@ void kiln_file_unmap(void *data, size_t size) {
     UnmapViewOfFile(data);
 }
 
-static FILE *create_path(const char *path) {
-    return _wfopen(widen(path, &(wide_path){{0}}), L"wb");
+FILE *kiln_file_stream(const char *path, const char *mode) {
+    return _wfopen(widen(path, &(wide_path){{0}}), widen(mode, &(wide_path){{0}}));
 }
 
 static void make_folder(const char *path) {
@@ -96,8 +96,8 @@ void kiln_file_unmap(void *data, size_t size) {
     munmap(data, size);
 }
 
-static FILE *create_path(const char *path) {
-    return fopen(path, "wb");
+FILE *kiln_file_stream(const char *path, const char *mode) {
+    return fopen(path, mode);
 }
 
 static void make_folder(const char *path) {
@@ -141,7 +141,7 @@ static void make_parents(char *path) {
 }
 
 static bool write_path(const char *path, const void *data, size_t size) {
-    FILE *file = create_path(path);
+    FILE *file = kiln_file_stream(path, "wb");
     if (!file)
         return false;
     const bool written = fwrite(data, 1, size, file) == size;

@@ -3,6 +3,9 @@
 #define KILN_WARMUP_FILES_H
 
 #include <shaderkiln/core.h>
+#include <stdio.h>
+
+FILE *kiln_file_stream(const char *path, const char *mode); /* as fopen */
 
 /* Maps a file to read, which for a pipeline cache is several times faster than copying it. Gives
  * NULL if it cannot; `size` is then 0 for an empty file and SIZE_MAX for any other reason. */

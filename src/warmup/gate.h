@@ -18,6 +18,7 @@
 #include "warmup/thread.h"
 
 #include <shaderkiln/warmup.h>
+#include <stdatomic.h>
 
 /* One result of the back end, held by its unit and by entries that fall back on it. */
 typedef struct kiln_product {
@@ -27,6 +28,7 @@ typedef struct kiln_product {
     uint64_t release_frame;
     size_t references;
     bool priming; /* has started, and has not been seen to end */
+    bool logged;  /* as a fallback */
 } kiln_product;
 
 /* Who gives a product back. Destroying a pipeline can block for a frame or more while a driver is
@@ -82,17 +84,27 @@ typedef struct kiln_item_key {
     uint32_t state;
 } kiln_item_key;
 
+/* What asking for an item still has to do. */
+typedef enum kiln_mark {
+    KILN_MARK_NONE,
+    KILN_MARK_UNLOGGED,
+    KILN_MARK_EMPTY
+} kiln_mark;
+
 typedef struct kiln_generation kiln_generation;
 
 typedef struct kiln_entry {
-    kiln_link use;  /* in its unit's `users` */
-    kiln_link link; /* in its generation's `waiting`, or in `unreported` */
-    kiln_unit *unit;
+    kiln_link use;   /* in its unit's `users` */
+    kiln_link link;  /* in its generation's `waiting`, or in `unreported` */
+    kiln_unit *unit; /* NULL for an empty item */
     kiln_generation *generation;
-    kiln_product *fallback; /* if the fallback is one of ours */
+    kiln_product *fallback;         /* if the fallback is one of ours */
+    const kiln_pack *supplied;      /* has its code, if the generation's pack does not */
+    struct kiln_entry *used_before; /* in the recorder's `uses` */
     kiln_item_key key;
     int32_t cost;
     kiln_status status;
+    bool optional;
 } kiln_entry;
 
 struct kiln_generation {
@@ -100,7 +112,10 @@ struct kiln_generation {
     kiln_link waiting;     /* entries, in the order in which they start */
     kiln_catalog *catalog; /* NULL once it is dead */
     const kiln_pack *pack;
+    const char *name;
     kiln_entry *entries;
+    struct kiln_identity *identities; /* until it is joined */
+    atomic_uchar *marks;              /* a kiln_mark for each entry */
     kiln_pipeline *pipelines, *fallbacks;
     uint32_t *index; /* open addressing by key: an entry's number plus 1 */
     uint32_t index_size;
@@ -110,6 +125,8 @@ struct kiln_generation {
     uint64_t serial;
     int32_t priority;
     size_t place; /* in the queue, plus 1; 0 if it is not there */
+    bool has_empty_items;
+    bool reloaded; /* it goes live only with the rest of its reload */
 };
 
 struct kiln_catalog {
@@ -134,6 +151,16 @@ typedef struct kiln_queue {
     kiln_generation **heap;
     size_t count, capacity;
 } kiln_queue;
+
+/* Resolving pushes an entry on `uses`, with no lock. It is given its names before its generation
+ * stops being shown, and the owner writes it. */
+typedef struct kiln_usage_recorder {
+    _Atomic(kiln_entry *) uses; /* the latest first */
+    kiln_map named;
+    kiln_link unwritten;
+    kiln_error failure; /* not yet told */
+    bool begun, broken; /* the sink */
+} kiln_usage_recorder;
 
 struct kiln_warmup {
     kiln_mutex mutex;
@@ -161,6 +188,8 @@ struct kiln_warmup {
     size_t catalog_count;
     kiln_map units, products;
     kiln_costs costs;
+    kiln_usage_recorder recorder;
+    uint64_t reloads;
 
     kiln_pool *pool;
     uint32_t jobs_queued, jobs_running;
@@ -172,6 +201,7 @@ struct kiln_warmup {
     bool lost;      /* the back end said so, in `loss` */
     bool inside;    /* a call that makes callbacks is under way */
     bool releasing; /* a worker is giving products back */
+    bool reloading; /* some generation may be waiting for the rest of its reload */
     bool unsaved;
     bool destroyed; /* the last job releases the struct */
     kiln_error loss;
@@ -208,9 +238,16 @@ void kiln_queue_update(kiln_queue *queue, kiln_generation *generation);
 
 /* ---- generation.c ---- */
 
-/* Checks a description and turns it into a generation that is joined to its units. Unlocks. */
+/* Checks a description and turns it into a generation, which no worker sees yet. Unlocks. */
 kiln_generation *kiln_generation_create(kiln_warmup *warmup, const kiln_catalog_desc *desc,
                                         kiln_error *error);
+/* Joins it to its units. After a failure, sweep it. */
+bool kiln_generation_join(kiln_warmup *warmup, kiln_generation *generation, kiln_error *error);
+/* Looks a variant up, or asks the supplier for it: `*supplied` is NULL unless it did. Needs no
+ * mutex. */
+bool kiln_warmup_lookup(const kiln_warmup *warmup, const kiln_pack *pack,
+                        const kiln_variant *variant, const kiln_pack **supplied,
+                        kiln_program *program, kiln_error *error);
 /* Lets go of up to `most` entries, and frees the generation with the last. Returns how many. */
 size_t kiln_generation_sweep(kiln_warmup *warmup, kiln_generation *generation, size_t most);
 /* KILN_NO_ITEM if it is not there. Needs no mutex. */
@@ -221,6 +258,8 @@ uint32_t kiln_generation_find(const kiln_generation *generation, const kiln_item
 /* `cost_key` is the same in every run, unlike `key`. */
 bool kiln_entry_join(kiln_warmup *warmup, kiln_entry *entry, kiln_digest key, uint64_t cost_key,
                      kiln_error *error);
+/* Instead of joining, for an empty item. */
+void kiln_entry_skip(kiln_warmup *warmup, kiln_entry *entry);
 void kiln_entry_leave(kiln_warmup *warmup, kiln_entry *entry);
 /* Has a new or failed entry wait for its unit, or be warm at once if the unit is. */
 void kiln_entry_request(kiln_warmup *warmup, kiln_entry *entry);
@@ -254,11 +293,41 @@ void kiln_schedule_work(kiln_warmup *warmup);
 
 /* Fails unless `ticket` is the catalog's live one. */
 bool kiln_catalog_holds(const kiln_catalog *catalog, kiln_ticket ticket, kiln_error *error);
+/* Makes a joined generation the latest. */
+void kiln_catalog_install(kiln_catalog *catalog, kiln_generation *generation);
 void kiln_catalog_publish(kiln_catalog *catalog);
 void kiln_catalog_empty(kiln_catalog *catalog);
 void kiln_catalog_free(kiln_catalog *catalog);
 /* Lets go of up to `most` entries of generations that have been replaced. */
 void kiln_catalogs_sweep(kiln_warmup *warmup, size_t most);
+
+/* ---- reload.c ---- */
+
+/* A catalog that the reload is waiting for, or NULL. */
+kiln_catalog *kiln_reload_awaited(const kiln_warmup *warmup);
+/* Publishes the reloaded catalogs, if all are warm. */
+void kiln_reload_publish(kiln_warmup *warmup);
+
+/* ---- usage.c; none does anything unless the warm-up records ---- */
+
+/* A table's `asked`. Needs no mutex. */
+void kiln_usage_asked(const kiln_pipeline_table *table, uint32_t item);
+void kiln_usage_missed(kiln_warmup *warmup, const kiln_generation *shown, const kiln_item_key *key);
+void kiln_usage_fallbacks(kiln_warmup *warmup, const kiln_generation *generation);
+/* Names what has been asked for, while its generation and its pack are still there. */
+void kiln_usage_collect(kiln_warmup *warmup);
+/* Unlocks. */
+void kiln_usage_write(kiln_warmup *warmup);
+void kiln_usage_forget(kiln_warmup *warmup);
+
+typedef struct kiln_state_number {
+    char text[11];
+} kiln_state_number;
+
+/* A state as a log has it: its name, or else its number. NULL if there is no such state; `number`
+ * is filled in either way. Call it without the mutex. */
+const char *kiln_usage_state(const kiln_backend *backend, uint32_t state,
+                             kiln_state_number *number);
 
 /* ---- events.c ---- */
 

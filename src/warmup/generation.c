@@ -6,32 +6,36 @@
 #include <string.h>
 
 /* What decides whether two items are one compile. */
-typedef struct identity {
+typedef struct kiln_identity {
     kiln_digest key;
     uint64_t cost_key;
 } identity;
 
 typedef struct checker {
+    const kiln_warmup *warmup;
     const kiln_backend *backend;
     const kiln_pack *pack;
-    kiln_decoder *decoder; /* only for WGSL */
+    kiln_decoder *decoder;    /* only for WGSL */
+    const kiln_pack *decoded; /* the decoder's */
     uint32_t named_state;
     uint64_t name_hash; /* of that state's name; 0 before the first */
 } checker;
 
-static size_t generation_size(uint32_t count, uint32_t index_size) {
-    return sizeof(kiln_generation) + count * (sizeof(kiln_entry) + 2 * sizeof(kiln_pipeline)) +
-           index_size * sizeof(uint32_t);
+static size_t generation_size(uint32_t count, uint32_t index_size, const char *name) {
+    return sizeof(kiln_generation) +
+           count * (sizeof(kiln_entry) + 2 * sizeof(kiln_pipeline) + sizeof(atomic_uchar)) +
+           index_size * sizeof(uint32_t) + strlen(name) + 1;
 }
 
 static kiln_generation *allocate_generation(kiln_warmup *warmup, const kiln_catalog_desc *desc,
                                             kiln_error *error) {
     const uint32_t count = desc->item_count;
+    const char *name = desc->name ? desc->name : "";
     uint32_t index_size = 2;
     while (index_size < 2 * count)
         index_size *= 2;
-    kiln_generation *generation =
-        kiln_allocate_zeroed(&warmup->desc.allocator, 1, generation_size(count, index_size), error);
+    kiln_generation *generation = kiln_allocate_zeroed(
+        &warmup->desc.allocator, 1, generation_size(count, index_size, name), error);
     if (!generation)
         return NULL;
     kiln_list_init(&generation->link);
@@ -44,6 +48,8 @@ static kiln_generation *allocate_generation(kiln_warmup *warmup, const kiln_cata
     generation->fallbacks = generation->pipelines + count;
     generation->entries = (kiln_entry *)(generation->fallbacks + count);
     generation->index = (uint32_t *)(generation->entries + count);
+    generation->marks = (atomic_uchar *)(generation->index + index_size);
+    generation->name = memcpy((void *)(generation->marks + count), name, strlen(name) + 1);
     return generation;
 }
 
@@ -73,33 +79,69 @@ static bool hash_state_name(checker *check, uint32_t state, kiln_error *error) {
 }
 
 /* One WGSL module can hold several entry points; other modules hold one. */
-static bool hash_entry_point(checker *check, uint32_t id, uint64_t *hash, kiln_error *error) {
+static bool hash_entry_point(checker *check, const kiln_pack *pack, uint32_t id, uint64_t *hash,
+                             kiln_error *error) {
     kiln_reflection reflection;
     if (check->backend->target != KILN_TARGET_WEBGPU)
         return true;
-    if (!check->decoder)
-        check->decoder = kiln_decoder_create(check->pack, error);
+    if (check->decoded != pack) {
+        kiln_decoder_destroy(check->decoder);
+        check->decoder = kiln_decoder_create(pack, error);
+        check->decoded = pack;
+    }
     if (!check->decoder || !kiln_decoder_reflection(check->decoder, id, &reflection, error))
         return false;
     *hash ^= kiln_hash64(reflection.entry, strlen(reflection.entry));
     return true;
 }
 
+bool kiln_warmup_lookup(const kiln_warmup *warmup, const kiln_pack *pack,
+                        const kiln_variant *variant, const kiln_pack **supplied,
+                        kiln_program *program, kiln_error *error) {
+    const kiln_supplier *supplier = &warmup->desc.supplier;
+    const kiln_target target = warmup->backend.target;
+    *supplied = NULL;
+    if (kiln_pack_lookup(pack, variant, target, program, error))
+        return true;
+    if (error->code != KILN_ERROR_ABSENT || !supplier->supply)
+        return false;
+    const size_t size = kiln_variant_format(pack, variant, NULL, 0) + 1;
+    char *features = kiln_allocate(&warmup->desc.allocator, size, 1, error);
+    if (!features)
+        return false;
+    kiln_variant_format(pack, variant, features, size);
+    *supplied = supplier->supply(supplier->user, kiln_pack_shader(pack, variant->shader)->name,
+                                 features, error);
+    kiln_release(&warmup->desc.allocator, features, size, 1);
+    kiln_variant carried;
+    return *supplied && kiln_variant_carry(pack, variant, *supplied, &carried, error) &&
+           kiln_pack_lookup(*supplied, &carried, target, program, error);
+}
+
+static bool is_empty(const checker *check, const kiln_item *item, kiln_error *error) {
+    kiln_program program;
+    return item->optional && check->pack &&
+           !kiln_pack_lookup(check->pack, &item->variant, check->backend->target, &program,
+                             error) &&
+           error->code == KILN_ERROR_ABSENT;
+}
+
 /* By content, so that equal code is shared between variants and between packs. */
-static bool hash_code(checker *check, const kiln_variant *variant, kiln_digest *digest,
-                      kiln_error *error) {
+static bool hash_code(checker *check, kiln_entry *entry, kiln_digest *digest, kiln_error *error) {
+    const kiln_variant *variant = &entry->key.variant;
     if (!check->pack) {
         *digest = kiln_hash128(variant, sizeof *variant);
         return true;
     }
     kiln_program program;
     uint64_t words[KILN_STAGE_COUNT][2];
-    if (!kiln_pack_lookup(check->pack, variant, check->backend->target, &program, error))
+    if (!kiln_warmup_lookup(check->warmup, check->pack, variant, &entry->supplied, &program, error))
         return false;
+    const kiln_pack *pack = entry->supplied ? entry->supplied : check->pack;
     for (uint32_t i = 0; i < program.stage_count; i++) {
-        words[i][0] = kiln_pack_module_hash(check->pack, program.stages[i].module);
+        words[i][0] = kiln_pack_module_hash(pack, program.stages[i].module);
         words[i][1] = program.stages[i].stage;
-        if (!hash_entry_point(check, program.stages[i].reflection, &words[i][1], error))
+        if (!hash_entry_point(check, pack, program.stages[i].reflection, &words[i][1], error))
             return false;
     }
     *digest = kiln_hash128(words, program.stage_count * sizeof *words);
@@ -114,6 +156,7 @@ static bool add_item(checker *check, kiln_generation *generation, uint32_t numbe
     entry->generation = generation;
     entry->key = (kiln_item_key){item->variant, item->state};
     entry->cost = item->cost;
+    entry->optional = item->optional;
     generation->fallbacks[number] = item->fallback;
     generation->total_cost += item->cost;
 
@@ -123,9 +166,15 @@ static bool add_item(checker *check, kiln_generation *generation, uint32_t numbe
                          *slot - 1);
     *slot = number + 1;
 
-    kiln_digest code;
-    if (!hash_state_name(check, item->state, error) ||
-        !hash_code(check, &item->variant, &code, error))
+    if (!hash_state_name(check, item->state, error))
+        return false;
+    const bool empty = is_empty(check, item, error);
+    const bool logged = check->pack && check->warmup->desc.record.write;
+    atomic_init(&generation->marks[number], empty    ? KILN_MARK_EMPTY
+                                            : logged ? KILN_MARK_UNLOGGED
+                                                     : KILN_MARK_NONE);
+    kiln_digest code = {0};
+    if (!empty && !hash_code(check, entry, &code, error))
         return false;
     const uint64_t now[] = {code.low, code.high, item->state};
     const uint64_t always[] = {code.low, code.high, check->name_hash};
@@ -134,9 +183,10 @@ static bool add_item(checker *check, kiln_generation *generation, uint32_t numbe
     return true;
 }
 
-static bool add_items(const kiln_backend *backend, kiln_generation *generation,
-                      const kiln_item *items, identity *ids, kiln_error *error) {
-    checker check = {.backend = backend, .pack = generation->pack};
+static bool add_items(const kiln_warmup *warmup, kiln_generation *generation,
+                      const kiln_item *items, kiln_error *error) {
+    checker check = {.warmup = warmup, .backend = &warmup->backend, .pack = generation->pack};
+    identity *ids = generation->identities;
     kiln_error cause = {0};
     uint32_t i = 0;
     while (i < generation->count && add_item(&check, generation, i, &items[i], &ids[i], &cause))
@@ -149,8 +199,14 @@ static bool add_items(const kiln_backend *backend, kiln_generation *generation,
     return KILN_FAIL(error, cause.code, "item %u, %s: %s", i, name, cause.message);
 }
 
-static bool join_units(kiln_warmup *warmup, kiln_generation *generation, const identity *ids,
-                       kiln_error *error) {
+static void release_identities(kiln_warmup *warmup, kiln_generation *generation) {
+    kiln_release(&warmup->desc.allocator, generation->identities, generation->count,
+                 sizeof(identity));
+    generation->identities = NULL;
+}
+
+bool kiln_generation_join(kiln_warmup *warmup, kiln_generation *generation, kiln_error *error) {
+    const identity *ids = generation->identities;
     const kiln_allocator *allocator = &warmup->desc.allocator;
     const size_t unmeasured = warmup->unsettled + generation->count;
     /* All that a frame or a worker will need is reserved now, so that neither rehashes. */
@@ -161,26 +217,36 @@ static bool join_units(kiln_warmup *warmup, kiln_generation *generation, const i
         return false;
     generation->serial = ++warmup->serial;
     warmup->until_warm += !warmup->until_warm; /* nothing is known of these items yet */
-    for (uint32_t i = 0; i < generation->count; i = ++generation->joined)
-        if (!kiln_entry_join(warmup, &generation->entries[i], ids[i].key, ids[i].cost_key, error))
+    for (uint32_t i = 0; i < generation->count; i = ++generation->joined) {
+        kiln_entry *entry = &generation->entries[i];
+        if (generation->marks[i] == KILN_MARK_EMPTY)
+            kiln_entry_skip(warmup, entry);
+        else if (!kiln_entry_join(warmup, entry, ids[i].key, ids[i].cost_key, error))
             return false;
+    }
+    release_identities(warmup, generation);
     return true;
 }
 
 kiln_generation *kiln_generation_create(kiln_warmup *warmup, const kiln_catalog_desc *desc,
                                         kiln_error *error) {
-    const kiln_allocator *allocator = &warmup->desc.allocator;
+    if (desc->item_count > KILN_MAX_ITEMS) {
+        kiln_error_set(error, KILN_ERROR_LIMIT, "a catalog holds at most %u items, not %u",
+                       KILN_MAX_ITEMS, desc->item_count);
+        return NULL;
+    }
     kiln_unlock(&warmup->mutex);
-    identity *ids = kiln_allocate(allocator, desc->item_count, sizeof *ids, error);
-    kiln_generation *generation = ids ? allocate_generation(warmup, desc, error) : NULL;
+    kiln_generation *generation = allocate_generation(warmup, desc, error);
+    if (generation)
+        generation->identities =
+            kiln_allocate(&warmup->desc.allocator, desc->item_count, sizeof(identity), error);
     const bool checked =
-        generation && add_items(&warmup->backend, generation, desc->items, ids, error);
+        generation && generation->identities && add_items(warmup, generation, desc->items, error);
     kiln_lock(&warmup->mutex);
-    if (generation && !(checked && join_units(warmup, generation, ids, error))) {
+    if (generation && !checked) {
         kiln_generation_sweep(warmup, generation, SIZE_MAX);
         generation = NULL;
     }
-    kiln_release(allocator, ids, desc->item_count, sizeof *ids);
     return generation;
 }
 
@@ -190,8 +256,9 @@ size_t kiln_generation_sweep(kiln_warmup *warmup, kiln_generation *generation, s
         kiln_entry_leave(warmup, &generation->entries[--generation->joined]);
     if (!generation->joined) {
         kiln_list_remove(&generation->link);
+        release_identities(warmup, generation);
         kiln_release(&warmup->desc.allocator, generation, 1,
-                     generation_size(generation->count, generation->index_size));
+                     generation_size(generation->count, generation->index_size, generation->name));
     }
     return swept;
 }

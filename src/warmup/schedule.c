@@ -211,6 +211,11 @@ static void compile(kiln_warmup *warmup, kiln_unit *unit, uint32_t number) {
                             .variant = user->key.variant,
                             .state = user->key.state,
                             .worker = number};
+    if (request.pack && user->supplied) {
+        kiln_variant_carry(request.pack, &user->key.variant, user->supplied, &request.variant,
+                           NULL);
+        request.pack = user->supplied;
+    }
     kiln_worker *worker = &warmup->workers[number];
     worker->pack = request.pack;
     worker->began = warmup->finished;

@@ -66,14 +66,19 @@ static void relink(kiln_warmup *warmup, kiln_entry *entry, kiln_link *list) {
         kiln_queue_update(&warmup->queue, generation);
 }
 
-static void mark_warm(kiln_warmup *warmup, kiln_entry *entry) {
+static void count_warm(kiln_warmup *warmup, kiln_entry *entry) {
     kiln_generation *generation = entry->generation;
     entry->status = KILN_ENTRY_WARM;
-    warmup->unsettled--;
-    generation->pipelines[kiln_entry_number(entry)] = entry->unit->current->compiled.pipeline;
     generation->warmed_cost += entry->cost;
     if (++generation->warmed == generation->count)
         kiln_list_append(&warmup->complete, &generation->link);
+}
+
+static void mark_warm(kiln_warmup *warmup, kiln_entry *entry) {
+    entry->generation->pipelines[kiln_entry_number(entry)] =
+        entry->unit->current->compiled.pipeline;
+    warmup->unsettled--;
+    count_warm(warmup, entry);
 }
 
 void kiln_entry_request(kiln_warmup *warmup, kiln_entry *entry) {
@@ -116,7 +121,15 @@ bool kiln_entry_join(kiln_warmup *warmup, kiln_entry *entry, kiln_digest key, ui
     return true;
 }
 
+void kiln_entry_skip(kiln_warmup *warmup, kiln_entry *entry) {
+    entry->generation->fallbacks[kiln_entry_number(entry)] = (kiln_pipeline){0};
+    entry->generation->has_empty_items = true;
+    count_warm(warmup, entry);
+}
+
 void kiln_entry_leave(kiln_warmup *warmup, kiln_entry *entry) {
+    if (!entry->unit)
+        return;
     warmup->unsettled -= is_unsettled(entry->status);
     relink(warmup, entry, NULL);
     kiln_list_remove(&entry->use);

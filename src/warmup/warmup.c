@@ -89,6 +89,8 @@ static void stop_workers(kiln_warmup *warmup) {
 
 static void detach(kiln_warmup *warmup) {
     stop_workers(warmup);
+    kiln_usage_write(warmup);
+    kiln_usage_forget(warmup); /* the next back end may number its states otherwise */
     warmup->attached = false;
     for (kiln_link *at = warmup->catalogs.next; at != &warmup->catalogs; at = at->next)
         kiln_catalog_empty(KILN_CONTAINER(at, kiln_catalog, link));
@@ -194,7 +196,8 @@ static void initialize(kiln_warmup *warmup, const kiln_warmup_desc *desc) {
                                 &warmup->retired[KILN_BY_WORKER],
                                 &warmup->unannounced,
                                 &warmup->unreported,
-                                &warmup->new_misses};
+                                &warmup->new_misses,
+                                &warmup->recorder.unwritten};
     for (size_t i = 0; i < sizeof lists / sizeof *lists; i++)
         kiln_list_init(lists[i]);
     for (size_t i = 0; i < KILN_PHASE_COUNT; i++)
@@ -285,8 +288,13 @@ void kiln_warmup_destroy(kiln_warmup *warmup) {
 /* ---- Frames ---- */
 
 static void publish_all(kiln_warmup *warmup) {
-    for (kiln_generation *whole; (whole = KILN_FIRST(&warmup->complete, kiln_generation, link));)
-        kiln_catalog_publish(whole->catalog);
+    for (kiln_generation *whole; (whole = KILN_FIRST(&warmup->complete, kiln_generation, link));) {
+        if (whole->reloaded)
+            kiln_list_remove(&whole->link);
+        else
+            kiln_catalog_publish(whole->catalog);
+    }
+    kiln_reload_publish(warmup);
     kiln_link *refined = &warmup->phases[KILN_PHASE_REFINED];
     for (int i = 0; i < SWAPS_A_FRAME && !kiln_list_empty(refined); i++)
         kiln_unit_install(warmup, KILN_CONTAINER(refined->next, kiln_unit, link));
@@ -355,8 +363,23 @@ static bool wait_for(kiln_catalog *catalog, int64_t timeout_us, kiln_error *erro
             entry++;
         kiln_entry_explain(warmup, entry, error);
         ready = false;
+    } else if (ready && generation->reloaded) {
+        kiln_reload_publish(warmup);
     } else if (ready && catalog->serving != generation) {
         kiln_catalog_publish(catalog);
+    }
+    return ready;
+}
+
+/* A reloaded catalog is ready only with the rest of its reload. */
+static bool wait_for_all(kiln_catalog *catalog, int64_t timeout_us, kiln_error *error) {
+    kiln_warmup *warmup = catalog->warmup;
+    const bool reloaded = catalog->latest->reloaded;
+    const int64_t start = kiln_clock_us();
+    bool ready = wait_for(catalog, timeout_us, error);
+    while (ready && reloaded && (catalog = kiln_reload_awaited(warmup))) {
+        const bool counts = timeout_us > 0 && timeout_us != KILN_UNLIMITED;
+        ready = wait_for(catalog, timeout_us - (counts ? kiln_clock_us() - start : 0), error);
     }
     kiln_events_deliver(warmup);
     return ready;
@@ -368,6 +391,6 @@ bool kiln_catalog_wait(kiln_catalog *catalog, kiln_ticket ticket, int64_t timeou
     if (!enter_outermost(warmup, error))
         return false;
     const bool ready =
-        kiln_catalog_holds(catalog, ticket, error) && wait_for(catalog, timeout_us, error);
+        kiln_catalog_holds(catalog, ticket, error) && wait_for_all(catalog, timeout_us, error);
     return leave_outermost(warmup, ready, error);
 }

@@ -147,8 +147,8 @@ kiln_catalog *stage_catalog(stage *set, const kiln_item *items, uint32_t count, 
     kiln_catalog *catalog;
     kiln_ticket ticket;
     CHECK(catalog = kiln_catalog_create(set->warmup, &error));
-    CHECK(kiln_catalog_begin(catalog, &(kiln_catalog_desc){set->pack, items, count, 0}, &ticket,
-                             &error));
+    CHECK(kiln_catalog_begin(catalog, &(kiln_catalog_desc){set->pack, items, .item_count = count},
+                             &ticket, &error));
     if (wait)
         CHECK(kiln_catalog_wait(catalog, ticket, KILN_UNLIMITED, &error));
     return catalog;

@@ -49,7 +49,7 @@ struct rig {
     uint32_t order[RIG_LOG]; /* shaders, as compiled */
     atomic_bool is_alive[RIG_PIPELINES];
     atomic_llong now_us;
-    uint32_t events[KILN_EVENT_DEVICE_LOST + 1];
+    uint32_t events[KILN_EVENT_UNRECORDED + 1];
     char message[sizeof(kiln_error)]; /* the last event's */
 
     /* Jobs given to rig_hold_job. */

@@ -169,8 +169,8 @@ static bool take_items(const kiln_pack *pack, const char *names, kiln_item *item
 
 bool web_catalog_begin(web_catalog *catalog, const kiln_pack *pack, const char *names,
                        uint32_t count, int32_t priority) {
-    kiln_item *items = kiln_allocate(&web_heap, count, sizeof *items, &web_error);
-    const kiln_catalog_desc desc = {pack, items, count, priority};
+    kiln_item *items = kiln_allocate_zeroed(&web_heap, count, sizeof *items, &web_error);
+    const kiln_catalog_desc desc = {pack, items, count, .priority = priority};
     const bool begun = items && take_items(pack, names, items, count) &&
                        kiln_catalog_begin(catalog->catalog, &desc, &catalog->ticket, &web_error);
     kiln_release(&web_heap, items, count, sizeof *items);
