@@ -130,7 +130,8 @@ static void create_pipelines(bench *b) {
         MUST(GPU_CALL(b->g, add_state, &state, &items[i].state, &error));
         MUST(kiln_draw_list_set_pipeline(b->list, i, &source, &error));
     }
-    MUST(kiln_catalog_begin(catalog, &(kiln_catalog_desc){b->pack.pack, items, PIPELINES, 0},
+    MUST(kiln_catalog_begin(catalog,
+                            &(kiln_catalog_desc){b->pack.pack, items, .item_count = PIPELINES},
                             &ticket, &error));
     MUST(kiln_catalog_wait(catalog, ticket, KILN_UNLIMITED, &error));
     b->hand.pipelines = kiln_catalog_table(catalog)->pipelines;
