@@ -4,7 +4,9 @@
 
 #include <shaderkiln/core.h>
 
-#if defined(__GNUC__)
+#if defined(__MINGW32__) && !defined(__clang__)
+#define KILN_PRINTF(text, first) __attribute__((format(gnu_printf, text, first)))
+#elif defined(__GNUC__)
 #define KILN_PRINTF(text, first) __attribute__((format(printf, text, first)))
 #else
 #define KILN_PRINTF(text, first)

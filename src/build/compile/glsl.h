@@ -4,10 +4,10 @@
 
 #include "build/compile/artifact.h"
 
-void kiln_glsl_compile(const kiln_task *task, kiln_artifact *artifact);
+void kiln_glsl_compile(const kiln_task *asked, kiln_artifact *artifact);
 
 /* Whether the compiler defines a macro after the task's text, which is a #version line. */
-bool kiln_glsl_builtin(const kiln_task *task, const char *name, uint32_t *value);
+bool kiln_glsl_builtin(const kiln_task *asked, const char *name, uint32_t *value);
 
 /* ---- glsl_log.c ---- */
 

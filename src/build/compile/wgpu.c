@@ -15,22 +15,28 @@ enum {
 #define FUNCTIONS(X)                                                                               \
     X(CreateInstance)                                                                              \
     X(InstanceRequestAdapter)                                                                      \
-    X(InstanceRelease)                                                                             \
+                                                                                                   \
     X(AdapterGetFeatures)                                                                          \
-    X(AdapterGetLimits) X(AdapterRequestDevice) X(AdapterRelease) X(SupportedFeaturesFreeMembers)  \
-        X(DevicePushErrorScope) X(DevicePopErrorScope) X(DeviceCreateShaderModule)                 \
-            X(DeviceRelease) X(ShaderModuleRelease)
+    X(AdapterGetLimits)                                                                            \
+    X(AdapterRequestDevice) X(SupportedFeaturesFreeMembers) X(DevicePushErrorScope)                \
+        X(DevicePopErrorScope) X(DeviceCreateShaderModule) X(DeviceRelease) X(ShaderModuleRelease)
+
+/* Loaded once and kept, since wgpu-native leaves destructors with the threads that called it, and
+ * Mesa loses memory each time that it is unloaded. */
+static struct {
+    kiln_error failure;
+    WGPUInstance instance;
+    WGPUAdapter adapter;
+#define DECLARE(name) WGPUProc##name name;
+    FUNCTIONS(DECLARE)
+} native;
 
 struct kiln_wgpu {
     uv_mutex_t lock;
     uv_cond_t returned;
     kiln_error failure;
-    WGPUInstance instance;
-    WGPUAdapter adapter;
     KILN_LIST(WGPUDevice) idle;
     size_t devices, texts;
-#define DECLARE(name) WGPUProc##name name;
-    FUNCTIONS(DECLARE)
 };
 
 const char *kiln_wgpu_path(void) {
@@ -45,14 +51,9 @@ kiln_wgpu *kiln_wgpu_create(void) {
     return wgpu;
 }
 
-/* The library itself stays loaded, since it leaves destructors with the threads that called it. */
 void kiln_wgpu_destroy(kiln_wgpu *wgpu) {
     for (size_t i = 0; i < wgpu->idle.count; i++)
-        wgpu->DeviceRelease(wgpu->idle.items[i]);
-    if (wgpu->adapter)
-        wgpu->AdapterRelease(wgpu->adapter);
-    if (wgpu->instance)
-        wgpu->InstanceRelease(wgpu->instance);
+        native.DeviceRelease(wgpu->idle.items[i]);
     uv_cond_destroy(&wgpu->returned);
     uv_mutex_destroy(&wgpu->lock);
     free(wgpu->idle.items);
@@ -83,29 +84,31 @@ static void got_error(WGPUPopErrorScopeStatus status, WGPUErrorType type, WGPUSt
     put_view(log, message);
 }
 
-static bool load(kiln_wgpu *wgpu) {
+static void load(void) {
     uv_lib_t library;
     bool loaded = !uv_dlopen(kiln_wgpu_path(), &library);
-#define LOAD(name) loaded = loaded && !uv_dlsym(&library, "wgpu" #name, (void **)&wgpu->name);
+#define LOAD(name) loaded = loaded && !uv_dlsym(&library, "wgpu" #name, (void **)&native.name);
     FUNCTIONS(LOAD)
     if (!loaded) {
-        kiln_wgpu_missing(uv_dlerror(&library), &wgpu->failure);
+        kiln_wgpu_missing(uv_dlerror(&library), &native.failure);
         uv_dlclose(&library);
-        return false;
+        return;
     }
     /* Looking for OpenGL as well is slow, and complains where there is no display. */
     const WGPUInstanceExtras extras = {.chain.sType = (WGPUSType)WGPUSType_InstanceExtras,
                                        .backends = WGPUInstanceBackend_Primary};
-    wgpu->instance = wgpu->CreateInstance(&(WGPUInstanceDescriptor){.nextInChain = &extras.chain});
-    wgpu->InstanceRequestAdapter(
-        wgpu->instance, NULL,
+    native.instance =
+        native.CreateInstance(&(WGPUInstanceDescriptor){.nextInChain = &extras.chain});
+    native.InstanceRequestAdapter(
+        native.instance, NULL,
         (WGPURequestAdapterCallbackInfo){.mode = WGPUCallbackMode_AllowSpontaneous,
                                          .callback = got_adapter,
-                                         .userdata1 = &wgpu->adapter});
-    return wgpu->adapter ||
-           KILN_FAIL(&wgpu->failure, KILN_ERROR_UNSUPPORTED,
-                     "WGSL cannot be validated, so it is not built: wgpu-native finds no graphics "
-                     "driver; one in software will do, such as Debian's mesa-vulkan-drivers");
+                                         .userdata1 = &native.adapter});
+    if (!native.adapter)
+        kiln_error_set(
+            &native.failure, KILN_ERROR_UNSUPPORTED,
+            "WGSL cannot be validated, so it is not built: wgpu-native finds no graphics "
+            "driver; one in software will do, such as Debian's mesa-vulkan-drivers");
 }
 
 /* With every standard feature and the highest limits, but nothing that a browser would lack. */
@@ -113,17 +116,17 @@ static void add_device(kiln_wgpu *wgpu) {
     WGPUSupportedFeatures offered = {0};
     WGPULimits limits = {0};
     KILN_LIST(WGPUFeatureName) features = {0};
-    wgpu->AdapterGetFeatures(wgpu->adapter, &offered);
-    wgpu->AdapterGetLimits(wgpu->adapter, &limits);
+    native.AdapterGetFeatures(native.adapter, &offered);
+    native.AdapterGetLimits(native.adapter, &limits);
     for (size_t i = 0; i < offered.featureCount; i++)
         if ((int)offered.features[i] < FIRST_NATIVE_FEATURE)
             KILN_PUSH(features, offered.features[i]);
-    wgpu->SupportedFeaturesFreeMembers(offered);
+    native.SupportedFeaturesFreeMembers(offered);
 
     WGPUDevice device = NULL;
     kiln_buffer why = {0};
-    wgpu->AdapterRequestDevice(
-        wgpu->adapter,
+    native.AdapterRequestDevice(
+        native.adapter,
         &(WGPUDeviceDescriptor){.requiredFeatureCount = features.count,
                                 .requiredFeatures = features.items,
                                 .requiredLimits = &limits},
@@ -143,9 +146,12 @@ static void add_device(kiln_wgpu *wgpu) {
 
 static WGPUDevice borrow_device(kiln_wgpu *wgpu, kiln_error *error) {
     WGPUDevice device = NULL;
+    static uv_once_t once = UV_ONCE_INIT;
+    uv_once(&once, load);
     uv_mutex_lock(&wgpu->lock);
-    if (!wgpu->failure.code && (wgpu->adapter || load(wgpu)) && !wgpu->idle.count &&
-        wgpu->devices <= wgpu->texts / TEXTS_PER_DEVICE)
+    if (native.failure.code)
+        wgpu->failure = native.failure;
+    if (!wgpu->failure.code && !wgpu->idle.count && wgpu->devices <= wgpu->texts / TEXTS_PER_DEVICE)
         add_device(wgpu);
     while (!wgpu->failure.code && !wgpu->idle.count)
         uv_cond_wait(&wgpu->returned, &wgpu->lock);
@@ -166,16 +172,16 @@ bool kiln_wgpu_validate(kiln_wgpu *wgpu, const kiln_task *task, kiln_buffer *log
     const WGPUShaderSourceWGSL source = {.chain.sType = WGPUSType_ShaderSourceWGSL,
                                          .code = {task->text, task->size}};
     bool valid = false;
-    wgpu->DevicePushErrorScope(device, WGPUErrorFilter_Validation);
-    WGPUShaderModule module = wgpu->DeviceCreateShaderModule(
+    native.DevicePushErrorScope(device, WGPUErrorFilter_Validation);
+    WGPUShaderModule module = native.DeviceCreateShaderModule(
         device, &(WGPUShaderModuleDescriptor){.nextInChain = &source.chain});
-    wgpu->DevicePopErrorScope(
+    native.DevicePopErrorScope(
         device, (WGPUPopErrorScopeCallbackInfo){.mode = WGPUCallbackMode_AllowSpontaneous,
                                                 .callback = got_error,
                                                 .userdata1 = log,
                                                 .userdata2 = &valid});
     if (module)
-        wgpu->ShaderModuleRelease(module);
+        native.ShaderModuleRelease(module);
     uv_mutex_lock(&wgpu->lock);
     KILN_PUSH(wgpu->idle, device);
     uv_cond_signal(&wgpu->returned);

@@ -51,7 +51,7 @@ static kiln_range take_until(kiln_range *range, const char *stops) {
     const kiln_token *start = range->first;
     for (size_t depth = 0, angles = 0; !kiln_range_empty(*range); range->first++) {
         const kiln_symbol *symbol = range->first->symbol;
-        const char letter = symbol->length == 1 ? symbol->text[0] : ' ';
+        const int letter = symbol->length == 1 ? symbol->text[0] : ' ';
         const bool angle = !depth && range->first->flags & TEMPLATE;
         if (!depth &&
             (strchr(")]}", letter) || (!angles && strchr(stops, letter)) || letter == ';'))

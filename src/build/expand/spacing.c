@@ -7,8 +7,9 @@ bool kiln_takes_template(const kiln_symbol *word) {
 }
 
 static bool follows_operand(const kiln_spacing *state) {
-    return state->operand && !(state->last->kind == KILN_WORD && state->last->length <= 12 &&
-                               kiln_is_among(state->last, KILN_LEADING_WORDS));
+    return state->operand && state->last &&
+           !(state->last->kind == KILN_WORD && state->last->length <= 12 &&
+             kiln_is_among(state->last, KILN_LEADING_WORDS));
 }
 
 /* Decides for punctuation whether it sits against the token before, and what it is to the next. */
@@ -50,7 +51,7 @@ void kiln_write_symbol(kiln_buffer *out, kiln_spacing *state, const kiln_symbol 
     if (symbol->kind == KILN_PUNCTUATION) {
         tight = place_punctuation(state, symbol, wgsl);
     } else {
-        tight = state->prefix && !(symbol->kind == KILN_NUMBER && last->text[0] == '.');
+        tight = state->prefix && !(symbol->kind == KILN_NUMBER && last && last->text[0] == '.');
         state->prefix = false;
         state->operand = true;
     }

@@ -40,14 +40,15 @@ static void add_node(counter *self, kiln_count *sum, kiln_node node, uint32_t fr
     const kiln_diagram *diagram = self->diagram;
     const uint32_t level = kiln_node_level(diagram, node);
     uint32_t index = kiln_map_get(&self->known, kiln_number_key(node));
-    if (index == KILN_NONE) {
+    if (index >= self->counts.count) {
         kiln_count own = {0};
         if (node == KILN_ALWAYS)
             KILN_PUSH(own, 1);
         else
             for (uint32_t i = 0; i < diagram->widths[level]; i++)
                 add_node(self, &own, kiln_node_child(diagram, node, level, i), level + 1);
-        index = kiln_map_add(&self->known, kiln_number_key(node), self->counts.count);
+        index = (uint32_t)self->counts.count;
+        kiln_map_add(&self->known, kiln_number_key(node), index);
         KILN_PUSH(self->counts, own);
     }
     self->scaled.count = 0;

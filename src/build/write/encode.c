@@ -27,17 +27,18 @@ static void choose_labels(const uint32_t *words, const char *roles, size_t count
         const uint32_t code = words[at] & 0xffff;
         const bool describes = code == SpvOpDecorate || code == SpvOpName;
         uint64_t hash = code;
-        id_state *result = NULL;
+        uint32_t defined = 0;
         length = words[at] >> 16;
         for (size_t i = at + 1 + describes; i < at + length; i++)
             if (roles[i] == KILN_ROLE_RESULT)
-                result = &ids[words[i]];
+                defined = words[i];
             else
                 hash = mix(hash, roles[i] == KILN_ROLE_ID ? ids[words[i]].content : words[i]);
         if (describes)
             ids[words[at + 1]].content += hash;
-        if (!result || labelled++ >= KILN_LABEL_COUNT * 3 / 4)
+        if (!defined || labelled++ >= KILN_LABEL_COUNT * 3 / 4)
             continue;
+        id_state *result = &ids[defined];
         /* A variable is known by its binding, even as its block gains members. */
         result->content =
             mix(result->content, code == SpvOpVariable && result->content ? words[at + 3] : hash);
