@@ -112,6 +112,8 @@ class Expansion(Project):
             ("#define F(a, a) a", "must be different names"),
             ("#error don't", "s.frag:1: error: #error don't"),
             ("#inclde <a>", "unknown directive #inclde"),
+            ("\nfloat\u00a0x;", "s.frag:2: error: 'float\u00a0x' holds a no-break space"),
+            ("// é\nfloat é;", "s.frag:2: error: 'é' holds a letter outside ASCII"),
             ("a\n/* b", "s.frag:2: error: this comment never ends"),
             ("#version 450".encode("utf-16"), "save it as UTF-8"),
         ]:

@@ -123,6 +123,12 @@ class Failures(Project):
             self.shader(fragment=fragment("", declaration))
             self.assertIn("set 'auto_bind: true'", self.failure())
 
+    def test_the_length_of_an_expression_is_limited(self):
+        self.shader(fragment=fragment("color = color" + " + color" * 4096 + ";"))
+        self.build()
+        self.shader(fragment=fragment("color = color" + " + color" * 200000 + ";"))
+        self.assertIn("s.frag:6: error: an expression may have at most 4096", self.failure())
+
     def test_a_missing_main(self):
         self.shader(fragment="#version 450\n")
         self.assertRegex(self.failure(), "^s.frag: error: .*entry point")

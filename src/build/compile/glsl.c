@@ -2,6 +2,7 @@
 
 #include "build/compile/khronos.h"
 
+#define MAX_OPERATORS 4096
 #define ES_300 "#version 300 es"
 
 /* Some stages and extensions exist only in later versions of Vulkan or ES, and glslang makes SPIR-V
@@ -21,7 +22,24 @@ static kiln_task with_needed_version(const kiln_task *task, kiln_buffer *copy) {
     return raised;
 }
 
+/* glslang recurses once for each operator of an expression, and has no limit of its own. */
+static bool check_expressions(const char *text, kiln_artifact *artifact) {
+    uint32_t line = 1, operators = 0;
+    for (const char *at = text; (at = strpbrk(at, "\n;,+-*/%&|^<>?")); at++) {
+        line += *at == '\n';
+        operators = *at == ';' || *at == ',' ? 0 : operators + (*at != '\n');
+        if (operators > MAX_OPERATORS) {
+            kiln_artifact_say(artifact, KILN_SEVERITY_ERROR, line,
+                              "an expression may have at most %d operators", MAX_OPERATORS);
+            return false;
+        }
+    }
+    return true;
+}
+
 void kiln_glsl_compile(const kiln_task *asked, kiln_artifact *artifact) {
+    if (!check_expressions(asked->text, artifact))
+        return;
     kiln_buffer log = {0}, copy = {0};
     const kiln_task task = with_needed_version(asked, &copy);
     const bool gles = task.target == KILN_TARGET_GLES;

@@ -97,8 +97,11 @@ static void renumber_ids(uint32_t *words, const kiln_buffer *roles) {
 
 static void reject(kiln_artifact *artifact, spv_diagnostic diagnostic) {
     const char *why = diagnostic ? diagnostic->error : "";
-    kiln_artifact_say(artifact, KILN_SEVERITY_ERROR, 0, "the module is not valid: %.*s",
-                      (int)strcspn(why, "\n"), why);
+    kiln_artifact_say(artifact, KILN_SEVERITY_ERROR, 0, "the module is not valid: %.*s%s",
+                      (int)strcspn(why, "\n"), why,
+                      strstr(why, "opaque type")
+                          ? " Move the sampler out of its struct, or use a newer glslang."
+                          : "");
     spvDiagnosticDestroy(diagnostic);
 }
 

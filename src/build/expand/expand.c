@@ -30,9 +30,27 @@ bool kiln_expander_spend(kiln_expander *self, size_t tokens) {
     return self->alive != KILN_NEVER && !kiln_diagram_spent(self->diagram);
 }
 
+/* What text pasted from a web page brings with it, and the compilers have no clear word for. */
+static const char *stray_letters(const kiln_symbol *symbol, bool wgsl) {
+    for (const char *at = symbol->text; symbol->kind == KILN_WORD && *at; at++) {
+        if ((unsigned char)*at < 128)
+            continue;
+        if (strstr(at, "\xc2\xa0"))
+            return "a no-break space; use a plain one";
+        return wgsl ? NULL : "a letter outside ASCII, which GLSL allows only in comments";
+    }
+    return NULL;
+}
+
 void kiln_expander_emit(kiln_expander *self, kiln_node set, kiln_token token) {
     if (token.flags & KILN_LINE_START)
         kiln_texts_add_line(self->texts, set, (kiln_origin){self->file->source->name, token.line});
+    const char *stray =
+        self->recipe->compiler ? NULL : stray_letters(token.symbol, self->texts->wgsl);
+    if (stray) {
+        self->line = token.line;
+        kiln_expander_fail(self, set, "'%s' holds %s", token.symbol->text, stray);
+    }
     /* GLSL can only start at main, so an entry point of another name takes its place. */
     kiln_hindsight *hindsight = self->hindsight;
     if (token.symbol == self->entry) {

@@ -38,7 +38,9 @@ static bool reject_syntax(kiln_manifest *manifest, const yaml_parser_t *parser,
     const char *first = line + strcspn(line, "!\"'#\n");
     const char *hint = line[strspn(line, " ")] == '\t' ? "; indent with spaces, not tabs"
                        : *first == '!'                 ? "; " QUOTE_IT
-                                                       : "";
+                       : strstr(all, "\xc2\xa0")
+                           ? "; the file has a no-break space, which is no space to YAML"
+                           : "";
     return KILN_REJECT(manifest, place_of(parser->problem_mark), "%s%s%s%s",
                        parser->context ? parser->context : "", parser->context ? ": " : "", problem,
                        hint);
