@@ -76,6 +76,15 @@ class AddPack(Project):
         self.edit("my art/parts/inner 1.glsl", "sin", "cos")
         self.assertEqual(self.make(), [PACK, OBJECT])
 
+    def test_usage_logs_are_inputs(self):
+        self.write("play.log", "shaderkiln usage 1\nlit |  | opaque | one\n")
+        self.configure("Ninja", "HEADER art.h USED play.log")
+        self.make()
+        self.assertIn(": 1 variants", self.said)
+        self.edit("play.log", "one\n", "one\nlit | FOG | opaque | one\n")
+        self.assertEqual(self.make(), [PACK])
+        self.assertIn(": 2 variants", self.said)
+
     def test_wrong_calls(self):
         for arguments, said in (("EMBED", "EMBED needs a HEADER"), ("HAEDER a.h", "HAEDER")):
             self.assertIn(said, self.configure("Ninja", arguments, status=1).stderr)
