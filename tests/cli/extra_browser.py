@@ -45,13 +45,13 @@ class Browser(Reporting):
 
     def test_charts_are_drawn_to_scale(self):
         self.example("glsl")
-        texts = self.build()["compiled"]
+        self.edit("shaders.yaml", "EMISSIVE:", "EMISSIVE:\n      UNREAD:")
         self.log("lit", "", "USE_UV", "EMISSIVE", "ALPHA_TEST")
         self.report("--used", "play.log")
         seen = self.look()
         self.assertEqual(len(seen["funnel"]), 4)
-        for drawn, count in zip(seen["funnel"], (64, 32, texts, 4)):
-            self.assertAlmostEqual(drawn, count / 64, delta=0.01)
+        for drawn, count in zip(seen["funnel"], (128, 64, 32, 4)):
+            self.assertAlmostEqual(drawn, count / 128, delta=0.01)
         self.assertEqual([height > 80 for height in seen["tallest"]], [True, True])
         self.assertEqual((seen["links"], seen["fetched"], seen["overflow"]), ([True] * 4, 0, 0))
 

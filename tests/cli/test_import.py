@@ -65,10 +65,10 @@ class Import(Project):
         self.assertEqual(re.findall(r"(\w+): \{file: .*, entry: (\w+)\}", text), [
             ("fragment", "main"), ("fragment", "glow"), *((stage, "main") for stage in (
                 "compute compute vertex tess_control tess_evaluation geometry task mesh".split()))])
-        self.assertIn('preset: dxc\n      shader_model: "6_1"\n      arguments: ["-HV", 2021]\n'
-                      "    optimize: false", text)
+        self.assertIn('preset: dxc\n      shader_model: "6_1"\n      arguments: ["-Od", "-HV", 2021]',
+                      text)
         self.assertIn("preset: slang", text)
-        self.assertIn('["-fvk-s-shift", 100, all, "-fvk-t-shift", 200, all,', text)
+        self.assertIn('["-O3", "-fvk-s-shift", 100, all, "-fvk-t-shift", 200, all,', text)
 
     def test_the_manifest_builds(self):
         self.write("src/a.hlsl", '#include "entry.hlsli"\n')
@@ -92,7 +92,7 @@ class Import(Project):
         text = self.convert("a.hlsl -T ps -O2\na.hlsl -T lib -D A={0,1} -s {x,y}\ngone.hlsl -T vs\n"
                             "a.hlsl -T vs --compilerOptionsDXIL -Zi\na.hlsl -T ps -O2 -D N={1,2}\n"
                             'a.hlsl -T cs -s _c -D "C={float3(1; 1),0}"\n')
-        for line, words in ((1, "-O2 becomes"), (2, "a.hlsl is left out"), (3, "cannot find gone"),
+        for line, words in ((2, "a.hlsl is left out"), (3, "cannot find gone"),
                             (4, "--compilerOptionsDXIL is left out"),
                             (4, "these variants become the shader 'a_vs'"),
                             (5, "these variants become the shader 'a_N'")):

@@ -47,7 +47,7 @@ class Report(Reporting):
                          (32, whole["compiled"], whole["pack_bytes"], 2))
         modules, *_ = parts = figures(self.part("pack"))
         self.assertEqual(sum(parts), pack_bytes)
-        self.assertEqual(self.rows("shaders"), {"lit": [64, 32, texts, 2, time, modules]})
+        self.assertEqual(self.rows("shaders"), {"lit": [64, 32, 32, 2, time, modules]})
         self.assertEqual(self.rows("unused")["lit"][0], whole["modules"] - stripped["modules"])
         idle = re.findall("<code>(\\w+)</code>", self.part("unused").partition("<tbody>")[2])
         self.assertEqual(idle, ["USE_VCOLOR", "ALPHA_TEST", "EMISSIVE", "SHADOW_RECEIVE"])
@@ -67,6 +67,14 @@ class Report(Reporting):
             self.report()
             self.assertEqual(self.tiles()[2], time - shed_time, feature)
             self.assertEqual(self.build()["modules"], whole["modules"] - shed_modules, feature)
+
+    def test_distinct_counts_the_most_varied_stage(self):
+        vertex = "#version 450\nvoid main() {\n#ifdef C\ngl_Position = vec4(1);\n#endif\n}\n"
+        self.shader("ABCD", ["!(A && B)"], vertex=vertex, fragment=fragment(adding("A", "B")))
+        self.report()
+        self.assertEqual(self.rows("shaders")["s"][:3], [16, 12, 3])
+        self.assertEqual({name: cost[0] for name, cost in self.rows("features").items()},
+                         {"A": 1, "B": 1, "C": 1, "D": 0})
 
     def test_times_are_measured_and_kept_out_of_the_pack(self):
         self.shader(["A", "SLOW"], fragment=fragment(adding("A", "SLOW")), settings={"compiler": [

@@ -97,7 +97,7 @@ static size_t cell_count(const group *own, const column *macro) {
 
 static void fill_row(const group *own, const kiln_config_row *row, char *cells) {
     for (size_t c = 0; c < own->columns.count; c++)
-        cells[own->columns.items[c].first_cell] = is_optional(own, &own->columns.items[c]);
+        cells[own->columns.items[c].first_cell] = (char)is_optional(own, &own->columns.items[c]);
     for (const kiln_config_macro *macro = row->macros; macro < row->macros + row->macro_count;
          macro++) {
         const column *known = column_of(own, macro->name);
@@ -199,10 +199,13 @@ static void put_rule(kiln_draft *draft, const char *config, group *own) {
 
 /* With what ShaderMake adds unless it is told otherwise, since bindings and types depend on it. */
 static void put_compiler(kiln_draft *draft, const kiln_config_row *row, const char *indent) {
+    static const char *const levels[2][4] = {{"-Od", "-O1", "-O2", "-O3"},
+                                             {"-O0", "-O1", "-O2", "-O3"}};
     const char *shifts = "-fvk-s-shift 100 all -fvk-t-shift 200 all -fvk-b-shift 300 all "
                          "-fvk-u-shift 400 all";
     const bool short_types = !row->slang && strcmp(row->model, "6_2") >= 0;
-    const char *at = kiln_arena_print(&draft->arena, "%s %s %s", row->shifted ? shifts : "",
+    const char *at = kiln_arena_print(&draft->arena, "%s %s %s %s", levels[row->slang][row->level],
+                                      row->shifted ? shifts : "",
                                       short_types ? "-enable-16bit-types" : "", row->arguments);
     kiln_strings words = {0};
     for (size_t length; *(at += strspn(at, " ")); at += length)
@@ -237,10 +240,10 @@ static void put_macros(kiln_draft *draft, const group *own, bool constants) {
 static void put_shader(kiln_draft *draft, const char *config, group *own, const char *name) {
     const kiln_config_row *row = own->rows.items[0];
     kiln_print(&draft->text, "  %s:  # line %u\n", kiln_draft_scalar(draft, name), row->line);
-    if (row->slang || !row->shifted || *row->arguments ||
+    if (row->slang || !row->shifted || row->level != 3 || *row->arguments ||
         strcmp(row->model, KILN_SHADERMAKE_MODEL) != 0)
         put_compiler(draft, row, "    ");
-    kiln_print(&draft->text, "%s    stages:\n", row->optimize ? "" : "    optimize: false\n");
+    kiln_put_text(&draft->text, "    stages:\n");
     kiln_draft_stage(draft, row->stage, row->source, row->entry);
     put_macros(draft, own, true);
     put_macros(draft, own, false);
@@ -301,7 +304,7 @@ static kiln_digest family_key(const kiln_config_row *row) {
     const kiln_digest parts[] = {value_key(row->name, row->source),
                                  value_key(row->entry, row->model),
                                  kiln_string_key(row->arguments),
-                                 {row->stage, row->optimize},
+                                 {row->stage, row->level},
                                  {row->slang, row->shifted}};
     return kiln_hash128(parts, sizeof parts);
 }
@@ -318,9 +321,10 @@ bool kiln_draft_from_shadermake(const kiln_draft_desc *desc, const char *config,
     kiln_put_text(&draft.text,
                   "# Imported from ShaderMake. The first settings are its defaults: change them "
                   "where your\n# command line for it did.\nvulkan_version: \"1.3\"\n");
-    put_compiler(
-        &draft,
-        &(kiln_config_row){.model = KILN_SHADERMAKE_MODEL, .arguments = "", .shifted = true}, "");
+    put_compiler(&draft,
+                 &(kiln_config_row){
+                     .model = KILN_SHADERMAKE_MODEL, .arguments = "", .level = 3, .shifted = true},
+                 "");
     kiln_draft_settings(&draft);
     for (size_t i = 0; i < families.list.count; i++)
         put_family(&draft, config, &families.list.items[i]);

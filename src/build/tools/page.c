@@ -148,18 +148,14 @@ static void put_table(page *self, row_list *rows, const char *noun, const char *
 static void put_shader_row(page *self, const row *line) {
     static const char *const steps[] = {"naive", "reachable", "distinct", "used"};
     const kiln_shader_survey *shader = line->shader;
-    const char *distinct = kiln_arena_print(&self->arena, "%" PRIu64, shader->cost.texts);
+    const char *distinct = kiln_arena_print(&self->arena, "%" PRIu64, shader->distinct);
     const char *const counts[] = {shader->naive, shader->reachable, distinct, shader->used};
-    /* With several stages there can be more texts than variants. */
-    const size_t digits = strlen(shader->naive);
-    const bool more_texts = strlen(distinct) != digits ? strlen(distinct) > digits
-                                                       : strcmp(distinct, shader->naive) > 0;
-    kiln_print(self->out, "<th>%s<small>%s, %s decoded</small><td><div class=funnel>",
-               name(self, shader->name), counted(self, shader->cost.modules, "module"),
-               kiln_html_size(&self->arena, shader->cost.bytes));
+    kiln_print(self->out, "<th>%s<small>%s, %s</small><td><div class=funnel>",
+               name(self, shader->name), counted(self, shader->cost.texts, "text"),
+               counted(self, shader->cost.modules, "module"));
     for (size_t i = 0; i < (self->survey->log_count ? 4u : 3u); i++) {
         kiln_print(self->out, "<small>%s</small>", steps[i]);
-        put_bar(self, steps[i], count_fraction(counts[i], more_texts ? distinct : shader->naive));
+        put_bar(self, steps[i], count_fraction(counts[i], shader->naive));
         kiln_put_text(self->out, count(self, counts[i]));
     }
     kiln_put_text(self->out, "</div>");
@@ -168,10 +164,11 @@ static void put_shader_row(page *self, const row *line) {
 
 static void put_shaders(page *self) {
     const kiln_survey *survey = self->survey;
-    open_section(self, "shaders", "Shaders",
-                 "<b>Naive</b> counts every combination of features, <b>reachable</b> those that "
-                 "the rules allow, <b>distinct</b> the different texts that they give the compiler "
-                 "over all stages and targets, and <b>used</b> the variants in a usage log.");
+    open_section(
+        self, "shaders", "Shaders",
+        "<b>Naive</b> counts every combination of features, <b>reachable</b> those that "
+        "the rules allow, <b>distinct</b> the different texts that they give in the shader's "
+        "most varied stage, and <b>used</b> the variants in a usage log.");
     row_list rows = {0};
     for (size_t i = 0; i < survey->shader_count; i++)
         KILN_PUSH(rows, (row){&survey->shaders[i].cost, &survey->shaders[i], NULL});

@@ -211,8 +211,6 @@ static bool check_settings(reader *self, const char *const *settings) {
         return REJECT(self, "'%s' cannot name a function", entry);
     if (compiler && strcasecmp(compiler, "dxc") != 0 && strcasecmp(compiler, "slang") != 0)
         return REJECT(self, "--compilerSPIRV needs DXC or SLANG, not '%s'", compiler);
-    if (!strcmp(level, "1") || !strcmp(level, "2"))
-        WARN(self, "-O%s becomes full optimisation, since 'optimize' is on or off", level);
     return true;
 }
 
@@ -240,6 +238,7 @@ static bool add_row(reader *self, const char *line) {
         return true;
     }
     const char *compiler = settings[SPIRV_COMPILER], *dot = strrchr(file, '.');
+    const unsigned long level = strtoul(settings[LEVEL], NULL, 10);
     const kiln_config_row row = {
         .line = self->line,
         .name = output_name(self, file, settings),
@@ -249,7 +248,7 @@ static bool add_row(reader *self, const char *line) {
         .model = settings[MODEL],
         .arguments = settings[ARGUMENTS],
         .stage = (kiln_stage)stage,
-        .optimize = strtoul(settings[LEVEL], NULL, 10) != 0,
+        .level = level < 3 ? (uint32_t)level : 3,
         .slang = compiler ? !strcasecmp(compiler, "slang") : dot && !strcasecmp(dot, ".slang"),
         .shifted = !settings[UNSHIFTED],
         .macros = kiln_arena_copy(self->arena, self->macros.items,

@@ -21,7 +21,8 @@ typedef struct kiln_config_row {
     const char *source, *profile, *entry, *model;
     const char *arguments; /* for the compiler, parted by spaces */
     kiln_stage stage;
-    bool optimize, slang, shifted;
+    uint32_t level; /* of optimisation, up to 3 */
+    bool slang, shifted;
     const kiln_config_macro *macros;
     uint32_t macro_count;
 } kiln_config_row;

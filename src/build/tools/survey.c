@@ -16,6 +16,7 @@ typedef struct surveyor {
     uint32_t *job_stamps, *module_stamps, now, node_now;
     bool *job_used;
     kiln_cost cost;
+    uint64_t most_texts; /* in one stage */
     /* The walk in hand. */
     const kiln_diagram *diagram;
     uint32_t first_unit, fixed_level;
@@ -42,11 +43,13 @@ static void add_unit(surveyor *self, const kiln_unit *unit) {
 static void start_tally(surveyor *self) {
     self->now++;
     self->cost = (kiln_cost){0};
+    self->most_texts = 0;
 }
 
 static void start_walk(surveyor *self, const kiln_diagram *diagram) {
     self->diagram = diagram;
     self->node_now++;
+    KILN_ROOM(self->node_stamps, 1);
     while (self->node_stamps.count < diagram->nodes.count)
         KILN_PUSH(self->node_stamps, 0);
 }
@@ -87,7 +90,10 @@ static kiln_cost tally(surveyor *self, const kiln_shader_plan *shader, const kil
     for (uint32_t i = 0; i < shader->stage_count; i++) {
         start_walk(self, &shader->recipe->space.diagram);
         self->first_unit = shader->stages[i].first_unit;
+        const uint64_t before = self->cost.texts;
         walk(self, texts[i]);
+        if (self->cost.texts - before > self->most_texts)
+            self->most_texts = self->cost.texts - before;
     }
     return self->cost;
 }
@@ -129,6 +135,7 @@ static void survey_shader(surveyor *self, const kiln_shader_plan *shader, kiln_n
     for (uint32_t i = 0; i < shader->stage_count; i++)
         texts[i] = texts_within(shader, i, shader->wanted);
     own->cost = tally(self, shader, texts, KILN_NONE);
+    own->distinct = self->most_texts;
     for (uint32_t f = 0; f < recipe->shader.feature_count; f++) {
         const kiln_cost without = tally(self, shader, texts, space->level_of[f]);
         KILN_PUSH(self->survey->features,

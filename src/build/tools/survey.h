@@ -17,6 +17,7 @@ typedef struct kiln_cost {
 typedef struct kiln_shader_survey {
     const char *name;
     const char *naive, *reachable, *built, *used; /* variants, in decimal */
+    uint64_t distinct;                            /* texts of the stage that has most */
     kiln_cost cost;
     kiln_cost unused;  /* what no logged variant needs */
     kiln_strings idle; /* NAME or NAME=VALUE: in built variants, and in no logged one */
@@ -71,6 +72,6 @@ void kiln_survey_free(kiln_survey *survey);
 
 #define KILN_PAGE_MARK "<meta name=\"generator\" content=\"shaderkiln"
 
-void kiln_page_write(const kiln_survey *survey, kiln_buffer *page);
+void kiln_page_write(const kiln_survey *survey, kiln_buffer *out);
 
 #endif
