@@ -6,6 +6,8 @@
 #include "build/compile/khronos.h"
 #include "build/external/external.h"
 
+#include <time.h>
+
 enum {
     MAX_THREADS = 1024
 };
@@ -131,6 +133,17 @@ void kiln_builder_warm(kiln_builder *builder, kiln_task task) {
     free(version.items);
 }
 
+/* Nanoseconds. A compiler in this thread is timed by the thread, which other work cannot inflate.
+ */
+static uint64_t compiler_clock(const kiln_task *task) {
+#ifdef CLOCK_THREAD_CPUTIME_ID
+    struct timespec now;
+    if (!task->compiler && !clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now))
+        return (uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec;
+#endif
+    return uv_hrtime();
+}
+
 static kiln_provenance fetch_or_compile(kiln_builder *builder, const kiln_task *task,
                                         kiln_digest key, kiln_buffer *stored, kiln_error *error) {
     if (stored->count && kiln_external_current(task, stored)) {
@@ -143,14 +156,14 @@ static kiln_provenance fetch_or_compile(kiln_builder *builder, const kiln_task *
     kiln_artifact artifact = {0};
     bool ran = true;
     kiln_builder_warm(builder, *task); /* or the first text would seem the slowest */
-    const uint64_t start = uv_hrtime();
+    const uint64_t start = compiler_clock(task);
     if (task->compiler)
         kiln_external_compile(task, &artifact);
     else if (task->target == KILN_TARGET_WEBGPU)
         ran = kiln_wgsl_compile(builder->wgpu, task, &artifact, error);
     else
         kiln_glsl_compile(task, &artifact);
-    artifact.microseconds = (uv_hrtime() - start) / 1000;
+    artifact.microseconds = (compiler_clock(task) - start) / 1000;
     if (ran)
         kiln_artifact_write(&artifact, stored);
     if (ran && kiln_artifact_keepable(stored))

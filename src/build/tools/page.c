@@ -204,7 +204,7 @@ static void put_features(page *self) {
         KILN_PUSH(rows, (row){&own->cost, own->shader, own->feature});
     }
     put_table(self, &rows, "feature",
-              "<th style=width:25%>Feature<th>Modules<th>Compile time<th>Bytes in the pack",
+              "<th style=width:30%>Feature<th>Modules<th>Compile time<th>Bytes in the pack",
               put_feature_row);
     kiln_put_text(self->out, "</section>\n");
 }
@@ -260,8 +260,8 @@ static void put_modules(page *self) {
     if (!survey->total.cost.modules)
         return;
     open_section(self, "modules", "Slowest and largest modules",
-                 "Each is named by one variant that has it. Times are by the clock, from when the "
-                 "text was compiled: now, or as it entered the cache.");
+                 "Each is named by one variant that has it. Times are from when the text was "
+                 "compiled: now, or as it entered the cache.");
     kiln_put_text(self->out, "<div class=pair>");
     for (int timed = 1; timed >= 0; timed--) {
         const kiln_ranking *ranking = timed ? &survey->slowest : &survey->largest;
