@@ -79,10 +79,11 @@ static void define_tables(const trial *subject) {
     for (uint32_t i = 0; i < subject->scene.meshes; i++) {
         const kiln_buffer_range buffer = {.handle = 1 + i};
         const kiln_geometry geometry = {&buffer, 1, KILN_INDEX_UINT16, buffer};
-        if (own_buffers || i == 0)
+        const uint32_t buffers =
+            own_buffers ? i : subject->kind == TRIAL_FRAME_LARGE_TABLES && i % 3;
+        if (buffers == i)
             CHECK(kiln_draw_list_set_geometry(list, i, &geometry, &error));
-        CHECK(kiln_draw_list_set_mesh(list, i, &(kiln_mesh){own_buffers ? i : 0, 3 * i, 3, 0},
-                                      &error));
+        CHECK(kiln_draw_list_set_mesh(list, i, &(kiln_mesh){buffers, 3 * i, 3, 0}, &error));
     }
 }
 

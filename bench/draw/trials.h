@@ -11,7 +11,7 @@ typedef enum trial_kind {
     TRIAL_SORT_ANY_VALUES,    /* values that do not ascend */
     TRIAL_FRAME,              /* record, sort, batch and filter */
     TRIAL_FRAME_SINGLY,       /* with a call to record each draw */
-    TRIAL_FRAME_LARGE_TABLES, /* the same ids, spread over tables of 4096 */
+    TRIAL_FRAME_LARGE_TABLES, /* ids spread over tables of 4096, and two geometries mixed */
     TRIAL_FRAME_OWN_BUFFERS,
     TRIAL_FRAME_INSTANCES, /* 64 bytes each */
     TRIAL_FRAME_TRANSPARENT,

@@ -181,7 +181,7 @@ static uint32_t find_runs(kiln_batcher *batcher, const kiln_chunk *chunk, bool l
     with_next.count -= last;
     size_t count = batcher->unbatched ? 0 : batcher->kernels->find_runs(&with_next, runs);
     for (uint32_t i = batcher->unbatched ? 0 : with_next.count; i < chunk->count; i++)
-        runs[count++] = kiln_run_at(chunk, i, UINT64_MAX);
+        runs[count++] = kiln_run_at(chunk, i, INT64_MAX);
     return (uint32_t)count;
 }
 

@@ -123,9 +123,9 @@ static void fetch_states(const kiln_layer *layer, const uint32_t *ranks, const u
     kiln_entry *const *blocks = layer->blocks;
     KILN_UNROLL_4
     for (size_t i = 0; i < count; i++)
-        states[i] = kiln_entry_at(blocks, words[i] & mask)->ids;
+        states[i] = kiln_ranked_ids(ranks, kiln_entry_at(blocks, words[i] & mask)->ids);
     for (size_t i = 0; i < count; i++)
-        states[i] = kiln_entry_state(&format, ranks, states[i]);
+        states[i] = kiln_entry_state(&format, states[i]);
 }
 
 /* Draws `count` sorted words of a layer, whose instance data, if any, all goes in one buffer. */

@@ -5,6 +5,8 @@
 
 #include "draw/key.h"
 
+#include <string.h>
+
 /* Kernels that list things may write this many items past those that they return, and merge may
  * read and write this many past the end of each array. */
 #define KILN_OVERRUN 16
@@ -31,8 +33,8 @@ typedef struct kiln_survey {
 
 /* Entries to make words of, from the bits of their keys that follow the first `skip`. */
 typedef struct kiln_entries {
-    const kiln_entry *entries;
-    const uint64_t *keys; /* in KILN_ORDER_KEY */
+    const kiln_entry *entries; /* with kiln_ranked_ids */
+    const uint64_t *keys;      /* in KILN_ORDER_KEY */
     size_t count;
     uint64_t first_index;
     unsigned skip;
@@ -75,11 +77,17 @@ typedef struct kiln_chunk {
     uint32_t instance_mask;  /* 0 to start every command at instance 0 */
 } kiln_chunk;
 
+/* For a `value` below 2^63, in operations that every vector unit has. */
+KILN_INLINE uint32_t kiln_is_nonzero(uint64_t value) {
+    return (uint32_t)((0 - value) >> 63);
+}
+
 /* The run that ends with words[at], given the bits in which the next word differs. */
-KILN_INLINE kiln_run kiln_run_at(const kiln_chunk *chunk, uint32_t at, uint64_t change) {
-    const uint64_t rank = chunk->words[at] >> chunk->shift & kiln_low_mask(chunk->mesh_bits);
-    return (at + 1) << KILN_RUN_END_SHIFT | (uint32_t)rank << 1 |
-           (change >> chunk->shift >> chunk->mesh_bits != 0);
+KILN_INLINE kiln_run kiln_run_at(const kiln_chunk *chunk, size_t at, uint64_t change) {
+    const uint32_t rank =
+        (uint32_t)(chunk->words[at] >> chunk->shift) & (uint32_t)kiln_low_mask(chunk->mesh_bits);
+    return ((uint32_t)at + 1) << KILN_RUN_END_SHIFT | rank << 1 |
+           kiln_is_nonzero(change >> (chunk->shift + chunk->mesh_bits));
 }
 
 /* The command for `run`, which starts at draw `start` of the chunk, or before it if negative. It
@@ -88,9 +96,12 @@ KILN_INLINE void kiln_run_command(const kiln_chunk *chunk, kiln_run run, int32_t
                                   kiln_command *command) {
     const kiln_ranked_mesh *mesh = kiln_run_mesh(chunk->meshes, run);
     const uint32_t first = (chunk->first_instance + (uint32_t)start) & chunk->instance_mask;
-    const int32_t fourth = mesh->geometry & KILN_MESH_PLAIN ? (int32_t)first : mesh->base_vertex;
-    command->indexed = (kiln_indexed_command){mesh->count, kiln_run_end(run) - (uint32_t)start,
-                                              mesh->first, fourth, first};
+    const bool plain = mesh->geometry & KILN_MESH_PLAIN;
+    memcpy(command, mesh, sizeof *mesh);
+    command->indexed.instance_count = kiln_run_end(run) - (uint32_t)start;
+    command->indexed.first_instance = first;
+    if (KILN_UNLIKELY(plain))
+        command->plain.first_instance = first;
 }
 
 typedef struct kiln_kernels {
@@ -120,8 +131,7 @@ typedef struct kiln_kernels {
                    unsigned index_bits, uint64_t *keys, uint32_t *indices);
 
     /* Returns whether any key has bits beyond the first that a word has room for. */
-    bool (*make_words)(const kiln_key_format *format, const uint32_t *ranks,
-                       const kiln_entries *entries, uint64_t *words);
+    bool (*make_words)(const kiln_key_format *format, const kiln_entries *entries, uint64_t *words);
     /* Lists the runs that end in a chunk, and returns how many there are. */
     size_t (*find_runs)(const kiln_chunk *chunk, kiln_run *runs);
     /* Lists the runs that cannot share a call with the run before, which for the first is runs[-1],

@@ -140,7 +140,10 @@ KILN_INLINE size_t find_ties_from(uint32_t start, const uint64_t *words, size_t 
 
 KERNEL static inline size_t find_ties(const uint64_t *words, size_t count, unsigned shift,
                                       uint32_t *places) {
-    return find_ties_from(0, words, count, shift, places);
+    uint64_t any = 0; /* most windows have none, and this loop vectorises */
+    for (size_t i = 1; i < count; i++)
+        any |= (words[i - 1] ^ words[i]) - ((uint64_t)1 << shift);
+    return any >> 63 ? find_ties_from(0, words, count, shift, places) : 0;
 }
 
 KILN_INLINE bool is_stale(const uint32_t *stale, uint64_t index) {
@@ -207,15 +210,14 @@ KERNEL static inline void unpack(const uint64_t *words, size_t count, const kiln
 /* ---- Draws ---- */
 
 KILN_INLINE bool words_in_order(const kiln_key_format *format, kiln_order order,
-                                const uint32_t *ranks, const kiln_entries *entries, unsigned skip,
-                                uint64_t *words) {
+                                const kiln_entries *entries, unsigned skip, uint64_t *words) {
     const kiln_key_format own = *format;
     const kiln_entries from = *entries;
     const uint64_t mask = kiln_low_mask(own.index_bits);
     uint64_t high = 0, low = 0;
     for (size_t i = 0; i < from.count; i++) {
         const uint64_t own_key = order == KILN_ORDER_KEY ? from.keys[i] : 0;
-        const kiln_key key = kiln_entry_key(&own, order, ranks, from.entries[i], own_key);
+        const kiln_key key = kiln_entry_key(&own, order, from.entries[i], own_key);
         words[i] = kiln_word(kiln_key_after(key, skip), mask, from.first_index + i);
         high |= key.high;
         low |= key.low;
@@ -224,34 +226,37 @@ KILN_INLINE bool words_in_order(const kiln_key_format *format, kiln_order order,
 }
 
 /* Each call has constant arguments, so each is a loop of its own with no choices left in it. */
-KERNEL static inline bool make_words(const kiln_key_format *format, const uint32_t *ranks,
-                                     const kiln_entries *entries, uint64_t *words) {
-#define WORDS(order, ranks, skip) words_in_order(format, order, ranks, entries, skip, words)
+KERNEL static inline bool make_words(const kiln_key_format *format, const kiln_entries *entries,
+                                     uint64_t *words) {
+#define WORDS(order, skip) words_in_order(format, KILN_ORDER_##order, entries, skip, words)
     switch (format->order) {
     case KILN_ORDER_STATE:
-        return entries->skip ? WORDS(KILN_ORDER_STATE, ranks, entries->skip)
-               : ranks       ? WORDS(KILN_ORDER_STATE, ranks, 0)
-                             : WORDS(KILN_ORDER_STATE, NULL, 0);
+        return entries->skip ? WORDS(STATE, entries->skip) : WORDS(STATE, 0);
     case KILN_ORDER_KEY:
-        return WORDS(KILN_ORDER_KEY, NULL, entries->skip);
+        return WORDS(KEY, entries->skip);
     case KILN_ORDER_BACK_TO_FRONT: /* a word always has room for a whole depth */
-        return WORDS(KILN_ORDER_BACK_TO_FRONT, NULL, 0);
+        return WORDS(BACK_TO_FRONT, 0);
     case KILN_ORDER_FRONT_TO_BACK:
-        return WORDS(KILN_ORDER_FRONT_TO_BACK, NULL, 0);
+        return WORDS(FRONT_TO_BACK, 0);
     default:
-        return WORDS(KILN_ORDER_SUBMISSION, NULL, 0);
+        return WORDS(SUBMISSION, 0);
     }
 #undef WORDS
 }
 
+/* The first loop is one that vectorises, and leaves 0 where no run ends. */
 KILN_INLINE size_t find_runs_from(uint32_t start, const kiln_chunk *chunk, kiln_run *runs) {
     const kiln_chunk own = *chunk;
+    kiln_run ends[KILN_CHUNK];
+    for (size_t i = start; i < own.count; i++) {
+        const uint64_t change = own.words[i] ^ own.words[i + 1];
+        ends[i] = kiln_run_at(&own, i, change) & (0 - kiln_is_nonzero(change >> own.shift));
+    }
     size_t found = 0;
     KILN_UNROLL_4
-    for (uint32_t i = start; i < own.count; i++) {
-        const uint64_t change = own.words[i] ^ own.words[i + 1];
-        runs[found] = kiln_run_at(&own, i, change);
-        found += change >> own.shift != 0;
+    for (size_t i = start; i < own.count; i++) {
+        runs[found] = ends[i];
+        found += ends[i] != 0;
     }
     return found;
 }
@@ -266,6 +271,7 @@ KILN_INLINE size_t find_batches_from(size_t start, const kiln_chunk *chunk, cons
     kiln_run before = runs[(ptrdiff_t)start - 1];
     uint32_t geometry_before = kiln_run_mesh(own.meshes, before)->geometry;
     size_t found = 0;
+    KILN_UNROLL_4
     for (size_t i = start; i < count; i++) {
         const kiln_run run = runs[i];
         const uint32_t geometry = kiln_run_mesh(own.meshes, run)->geometry;

@@ -97,20 +97,27 @@ typedef struct kiln_key_format {
     uint32_t order;
 } kiln_key_format;
 
-/* `ranks` is NULL if each mesh's rank is its id. */
-KILN_INLINE uint64_t kiln_entry_state(const kiln_state_format *format, const uint32_t *ranks,
-                                      uint64_t ids) {
-    const uint64_t mesh = ids & KILN_ID_MASK;
-    const uint64_t middle = ids >> KILN_MIRRORED_SHIFT & kiln_low_mask(KILN_ID_BITS + 1);
-    return (ids & ~KILN_REMOVED) >> KILN_PIPELINE_SHIFT << format->pipeline_shift |
-           middle << format->mesh_bits | (ranks ? ranks[mesh] : mesh);
+/* An entry's ids with the mesh's rank in place of its id. The functions below take them so, since a
+ * look-up would keep their loops from being vectorised. `ranks` is NULL if the two are the same. */
+KILN_INLINE uint64_t kiln_ranked_ids(const uint32_t *ranks, uint64_t ids) {
+    return ranks ? (ids & ~(uint64_t)KILN_ID_MASK) | ranks[ids & KILN_ID_MASK] : ids;
 }
 
-/* A 32-bit number that rises with the depth. Both zeros are equal, and every NaN comes last. */
-KILN_INLINE int64_t kiln_entry_depth(uint64_t place) {
-    const int64_t size = (int64_t)(place << 1 >> 33);
-    const int64_t depth = (int64_t)place < 0 ? 0x80000000 - size : 0x80000000 + size;
-    return size > 0x7f800000 ? 0xffffffff : depth;
+KILN_INLINE uint64_t kiln_entry_state(const kiln_state_format *format, uint64_t ids) {
+    const uint64_t middle = ids >> KILN_MIRRORED_SHIFT & kiln_low_mask(KILN_ID_BITS + 1);
+    return ids >> KILN_PIPELINE_SHIFT << format->pipeline_shift | middle << format->mesh_bits |
+           (ids & KILN_ID_MASK);
+}
+
+/* A number that rises with the depth. Both zeros are equal, and every NaN comes last. */
+KILN_INLINE int32_t kiln_entry_depth(uint64_t place) {
+    const int32_t size = (int32_t)(place >> 32 & 0x7fffffff), negative = -(int32_t)(place >> 63);
+    const int32_t nan = -(int32_t)((uint32_t)(0x7f800000 - size) >> 31);
+    return (((size ^ negative) - negative) & ~nan) | (nan & INT32_MAX);
+}
+
+KILN_INLINE uint64_t kiln_unsigned_depth(int32_t depth) {
+    return (uint32_t)depth ^ 0x80000000u;
 }
 
 #define KILN_STRETCHED_DEPTH_BITS 33
@@ -118,10 +125,11 @@ KILN_INLINE int64_t kiln_entry_depth(uint64_t place) {
 /* After a state, a word may have room for only a few bits of depth, and a float's first nine say
  * little. This keeps the order and every difference, but gives half of all values to the depths
  * from 1/4 to 16384, so that theirs tie 16 times less often. */
-KILN_INLINE uint64_t kiln_stretch_depth(int64_t depth) {
-    const int64_t quarter = 0xbe800000, sixteen_octaves = 16 << 23;
-    const int64_t beyond = KILN_MAX(depth - quarter, 0), within = KILN_MIN(beyond, sixteen_octaves);
-    return (uint64_t)(depth + 31 * within) << (64 - KILN_STRETCHED_DEPTH_BITS);
+KILN_INLINE uint64_t kiln_stretch_depth(int32_t depth) {
+    const int32_t near_end = 0x3e800000, far_end = 0x46800000, beyond = KILN_MAX(depth, near_end);
+    const uint32_t within = (uint32_t)(KILN_MIN(beyond, far_end) - near_end);
+    return (kiln_unsigned_depth(depth) + (uint32_t)(31 * within))
+           << (64 - KILN_STRETCHED_DEPTH_BITS);
 }
 
 /* Up to 128 bits, aligned to the top of `high`. */
@@ -130,18 +138,18 @@ typedef struct kiln_key {
 } kiln_key;
 
 KILN_INLINE kiln_key kiln_entry_key(const kiln_key_format *format, kiln_order order,
-                                    const uint32_t *ranks, kiln_entry entry, uint64_t own_key) {
-    const int64_t depth = kiln_entry_depth(entry.place);
+                                    kiln_entry entry, uint64_t own_key) {
+    const int32_t depth = kiln_entry_depth(entry.place);
     const uint64_t bits = format->state.bits;
     kiln_key key = {0, 0};
     if (order == KILN_ORDER_STATE) {
-        key.high = kiln_entry_state(&format->state, ranks, entry.ids) << (64 - bits);
+        key.high = kiln_entry_state(&format->state, entry.ids) << (64 - bits);
         key.high |= kiln_stretch_depth(depth) >> bits;
         key.low = kiln_stretch_depth(depth) << (64 - bits);
     } else if (order == KILN_ORDER_BACK_TO_FRONT) {
-        key.high = ~(uint64_t)depth << 32;
+        key.high = ~kiln_unsigned_depth(depth) << 32;
     } else if (order == KILN_ORDER_FRONT_TO_BACK) {
-        key.high = (uint64_t)depth << 32;
+        key.high = kiln_unsigned_depth(depth) << 32;
     } else if (order == KILN_ORDER_KEY) {
         key.high = kiln_squeeze_key(&format->squeeze, own_key);
     }

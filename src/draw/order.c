@@ -72,6 +72,18 @@ static void list_blocks(const kiln_draw_list *list, uint32_t number) {
 
 /* ---- Making words ---- */
 
+/* Copies entries to `ranked`, which may be where they are, if their ranks are needed. */
+static const kiln_entry *with_ranks(const keying *keys, const kiln_entry *entries, size_t count,
+                                    kiln_entry *ranked) {
+    const uint32_t *ranks = keys->ranks;
+    if (!ranks || keys->layer->order != KILN_ORDER_STATE)
+        return entries;
+    KILN_UNROLL_4
+    for (size_t i = 0; i < count; i++)
+        ranked[i] = (kiln_entry){kiln_ranked_ids(ranks, entries[i].ids), entries[i].place};
+    return ranked;
+}
+
 /* Words for the draws with indices in [start, end), but for holes. Returns the end of them. */
 static uint64_t *key_range(const keying *keys, size_t start, size_t end, bool holes,
                            uint64_t *out) {
@@ -81,8 +93,10 @@ static uint64_t *key_range(const keying *keys, size_t start, size_t end, bool ho
         const size_t first = start % KILN_BLOCK, base = start - first;
         const size_t last = KILN_MIN(end - base, KILN_BLOCK);
         const uint64_t *own_keys = layer->retained.keyed ? kiln_block_keys(block) + first : NULL;
-        const kiln_entries batch = {block + first, own_keys, last - first, start, 0};
-        layer->keys_cut |= keys->kernels->make_words(&layer->format, keys->ranks, &batch, out);
+        kiln_entry ranked[KILN_BLOCK];
+        const kiln_entries batch = {with_ranks(keys, block + first, last - first, ranked), own_keys,
+                                    last - first, start, 0};
+        layer->keys_cut |= keys->kernels->make_words(&layer->format, &batch, out);
         if (holes) {
             const uint64_t *made = out;
             for (size_t i = first; i < last; i++) {
@@ -125,8 +139,9 @@ static void rekey(const void *context, uint64_t *words, size_t count, unsigned s
             entries[i] = *kiln_entry_at(layer->blocks, words[i] & mask);
         for (size_t i = 0; layer->order == KILN_ORDER_KEY && i < step; i++)
             own_keys[i] = *kiln_key_at(layer->blocks, words[i] & mask);
-        const kiln_entries batch = {entries, own_keys, step, 0, skip};
-        layer->keys_cut |= keys->kernels->make_words(&layer->format, keys->ranks, &batch, made);
+        const kiln_entries batch = {with_ranks(keys, entries, step, entries), own_keys, step, 0,
+                                    skip};
+        layer->keys_cut |= keys->kernels->make_words(&layer->format, &batch, made);
         for (size_t i = 0; i < step; i++)
             words[i] = (made[i] & ~mask) | (words[i] & mask);
     }

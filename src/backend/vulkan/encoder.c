@@ -14,8 +14,9 @@
     X(Draw)                                                                                        \
     X(DrawIndexed)                                                                                 \
     X(DrawIndirect)                                                                                \
-    X(DrawIndexedIndirect) X(SetViewport) X(SetScissor) X(SetBlendConstants) X(SetDepthBias)       \
-        X(SetLineWidth) X(SetStencilReference) X(SetStencilCompareMask) X(SetStencilWriteMask)
+    X(DrawIndexedIndirect)                                                                         \
+    X(SetViewport) X(SetScissor) X(SetBlendConstants) X(SetDepthBias) X(SetLineWidth)              \
+        X(SetStencilReference) X(SetStencilCompareMask) X(SetStencilWriteMask)
 
 /* Core in 1.3, and before that the same with EXT on the end. */
 #define EXTENDED_COMMANDS(X)                                                                       \
