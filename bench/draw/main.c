@@ -8,7 +8,8 @@
 #define ROUNDS 7
 #define MAX_RUNS 200 /* in one round */
 
-static const char *const trial_names[TRIAL_KIND_COUNT] = {"R: six 11-bit radix passes",
+static const char *const trial_names[TRIAL_KIND_COUNT] = {"six 11-bit radix passes",
+                                                          "the same, prefetching",
                                                           "Highway vqsort",
                                                           "sort",
                                                           "sort, values in any order",
@@ -33,6 +34,7 @@ typedef struct options {
 
 typedef struct result {
     double ns[TRIAL_KIND_COUNT], bytes[TRIAL_KIND_COUNT]; /* a draw */
+    double radix;                                         /* R: the faster of the two */
 } result;
 
 static bool is_wanted(const options *chosen, int kind) {
@@ -57,7 +59,7 @@ static result measure(const options *chosen, size_t count, bool zipf) {
         for (int kind = 0; kind < TRIAL_KIND_COUNT; kind++)
             for (size_t run = 0; trials[kind] && run <= runs; run++)
                 samples[kind][round * runs + (run ? run - 1 : 0)] = trial_run(trials[kind]);
-    result measured = {{0}, {0}};
+    result measured = {{0}, {0}, 0};
     for (int kind = 0; kind < TRIAL_KIND_COUNT; kind++) {
         if (!trials[kind])
             continue;
@@ -65,6 +67,8 @@ static result measure(const options *chosen, size_t count, bool zipf) {
         measured.bytes[kind] = trial_memory(trials[kind]);
         trial_destroy(trials[kind]);
     }
+    const double plain = measured.ns[TRIAL_RADIX], prefetching = measured.ns[TRIAL_RADIX_PREFETCH];
+    measured.radix = plain < prefetching ? plain : prefetching;
     return measured;
 }
 
@@ -80,7 +84,7 @@ static void print_table(const options *chosen, size_t count) {
             continue;
         printf("%-30s", trial_names[kind]);
         for (int i = 0; i < 2; i++)
-            printf(" %8.2f %6.2fx", both[i].ns[kind], both[i].ns[TRIAL_RADIX] / both[i].ns[kind]);
+            printf(" %8.2f %6.2fx", both[i].ns[kind], both[i].radix / both[i].ns[kind]);
         if (kind >= TRIAL_FRAME)
             printf(" %7.1f", both[0].bytes[kind]);
         printf("\n");
@@ -99,14 +103,13 @@ static void print_json(const options *chosen) {
     const result zipf = measure(chosen, chosen->count, true);
     printf("{\n");
     for (size_t i = 0; i < HOST_COUNT(rows); i++) {
-        const double a = uniform.ns[TRIAL_RADIX] / uniform.ns[rows[i].kind];
-        const double b = zipf.ns[TRIAL_RADIX] / zipf.ns[rows[i].kind];
+        const double a = uniform.radix / uniform.ns[rows[i].kind];
+        const double b = zipf.radix / zipf.ns[rows[i].kind];
         printf("  \"%s_vs_radix\": %.3f,\n", rows[i].name, a < b ? a : b);
         printf("  \"%s_ns\": {\"uniform\": %.3f, \"zipf\": %.3f},\n", rows[i].name,
                uniform.ns[rows[i].kind], zipf.ns[rows[i].kind]);
     }
-    printf("  \"radix_ns\": {\"uniform\": %.3f, \"zipf\": %.3f},\n", uniform.ns[TRIAL_RADIX],
-           zipf.ns[TRIAL_RADIX]);
+    printf("  \"radix_ns\": {\"uniform\": %.3f, \"zipf\": %.3f},\n", uniform.radix, zipf.radix);
     printf("  \"bytes_per_draw\": {\"frame\": %.1f, \"retained\": %.1f},\n",
            uniform.bytes[TRIAL_FRAME], uniform.bytes[TRIAL_RETAINED]);
     printf("  \"draws\": %zu, \"pipelines\": %u, \"materials\": %u, \"meshes\": %u,\n",

@@ -178,8 +178,9 @@ static double run_sort(trial *subject, const kiln_draw *draws) {
         subject->values[i] *= 2654435761u;
 
     const double start = host_now_ms();
-    if (subject->kind == TRIAL_RADIX)
-        radix_sort(keys, subject->values, subject->spare_keys, subject->spare_values, count);
+    if (subject->kind <= TRIAL_RADIX_PREFETCH)
+        radix_sort(keys, subject->values, subject->spare_keys, subject->spare_values, count,
+                   subject->kind == TRIAL_RADIX_PREFETCH);
     else if (subject->kind == TRIAL_VQSORT)
         vqsort_pairs(pairs, count);
     else

@@ -6,6 +6,7 @@
 
 typedef enum trial_kind {
     TRIAL_RADIX,
+    TRIAL_RADIX_PREFETCH,
     TRIAL_VQSORT,
     TRIAL_SORT,
     TRIAL_SORT_ANY_VALUES,    /* values that do not ascend */

@@ -3,6 +3,7 @@
 #include "baseline.h"
 #include "scene.h"
 
+#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -12,6 +13,7 @@
 
 typedef enum contender {
     BY_HAND_OWN_BUFFERS,
+    BY_HAND_PLAIN_SORT,
     BY_HAND,
     LIST_OWN_BUFFERS,
     LIST_DIRECT,
@@ -21,8 +23,9 @@ typedef enum contender {
 } contender;
 
 static const char *const contender_names[CONTENDER_COUNT] = {
-    "by hand, buffers per mesh", "by hand",   "draw list, buffers per mesh",
-    "draw list, no multi-draw",  "draw list", "draw list, retained, 5% move"};
+    "by hand, buffers per mesh",   "by hand, no prefetch in sort", "by hand",
+    "draw list, buffers per mesh", "draw list, no multi-draw",     "draw list",
+    "draw list, retained, 5% move"};
 
 typedef struct bench {
     scene_desc scene;
@@ -56,18 +59,20 @@ typedef struct bench {
 
 /* All state is read from the sorted key, and the object is the first instance, so the loop touches
  * nothing out of order and uploads nothing. */
-static double draw_by_hand(bench *b, VkCommandBuffer commands, bool own_buffers) {
+static double draw_by_hand(bench *b, VkCommandBuffer commands, contender who) {
     LOAD(CmdBindPipeline);
     LOAD(CmdBindDescriptorSets);
     LOAD(CmdBindVertexBuffers);
     LOAD(CmdBindIndexBuffer);
     LOAD(CmdDrawIndexed);
+    const bool own_buffers = who == BY_HAND_OWN_BUFFERS;
     const stage *set = b->set;
     const uint64_t *keys = b->keys[0];
     const uint32_t *objects = b->values[0];
     const double start = host_now_ms();
     scene_keys(&b->scene, b->draws, b->count, b->keys[0], b->values[0]);
-    radix_sort(b->keys[0], b->values[0], b->keys[1], b->values[1], b->count);
+    radix_sort(b->keys[0], b->values[0], b->keys[1], b->values[1], b->count,
+               who != BY_HAND_PLAIN_SORT);
     uint32_t last_pipeline = UINT32_MAX, last_material = UINT32_MAX, last_buffers = UINT32_MAX;
     for (size_t i = 0, count = b->count; i < count; i++) {
         const uint32_t pipeline = (uint32_t)(keys[i] >> SCENE_PIPELINE_SHIFT);
@@ -278,8 +283,8 @@ static void run_frame(bench *b, contender who, int frame, double *cpu_ms, double
     vkCmdBindDescriptorSets(commands, VK_PIPELINE_BIND_POINT_GRAPHICS, set->layout, 0, 1,
                             &set->object_set, 0, NULL);
     vkCmdPushConstants(commands, set->layout, VK_SHADER_STAGE_FRAGMENT_BIT, 0, 4, &no_glow);
-    *cpu_ms = who <= BY_HAND ? draw_by_hand(b, commands, who == BY_HAND_OWN_BUFFERS)
-                             : draw_by_list(b, commands, who, frame);
+    *cpu_ms =
+        who <= BY_HAND ? draw_by_hand(b, commands, who) : draw_by_list(b, commands, who, frame);
     host_target_end(commands, &set->target);
     vkCmdWriteTimestamp(commands, VK_PIPELINE_STAGE_BOTTOM_OF_PIPE_BIT, b->timestamps, 1);
     host_submit(set->gpu);
@@ -317,8 +322,9 @@ static void measure(bench *b) {
     printf("\n%zu draws of %u pipelines, %u materials and %u meshes, %s; %s\n", b->count,
            b->scene.pipelines, b->scene.materials, b->scene.meshes,
            b->scene.zipf ? "Zipf" : "uniform", device->deviceName);
-    printf("%-30s %8s %8s %8s\n", "ms, and 'by hand' over it", "CPU", "", "GPU");
-    const double by_hand = host_quantile(cpu[BY_HAND], frames, 0.5);
+    printf("%-30s %8s %8s %8s\n", "ms, and best by hand over it", "CPU", "", "GPU");
+    const double by_hand = fmin(host_quantile(cpu[BY_HAND], frames, 0.5),
+                                host_quantile(cpu[BY_HAND_PLAIN_SORT], frames, 0.5));
     for (int who = 0; who < CONTENDER_COUNT; who++) {
         const double own = host_quantile(cpu[who], frames, 0.5);
         printf("%-30s %8.3f %7.2fx %8.3f\n", contender_names[who], own, by_hand / own,
@@ -337,8 +343,6 @@ int main(int argc, char **argv) {
             validation = true;
         } else if (strcmp(argv[i], "--host-memory") == 0) {
             chosen.memory = VK_MEMORY_PROPERTY_HOST_CACHED_BIT;
-        } else if (strcmp(argv[i], "--wc") == 0) {
-            chosen.memory = 0;
         } else if (i + 1 < argc && strcmp(argv[i], "--pack") == 0) {
             pack_path = argv[++i];
         } else if (i + 1 < argc &&

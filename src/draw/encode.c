@@ -73,6 +73,21 @@ static bool check_pass(const kiln_draw_list *list, const kiln_state *state, cons
 
 /* ---- Instance data ---- */
 
+/* Returns the greatest. */
+static uint32_t fetch_objects(const kiln_layer *layer, const uint64_t *words, size_t count,
+                              uint32_t *objects) {
+    const uint64_t mask = kiln_low_mask(layer->format.index_bits);
+    const uint32_t *copies = layer->has_objects ? layer->objects : NULL;
+    kiln_entry *const *blocks = layer->blocks;
+    uint32_t greatest = 0;
+    for (size_t i = 0; i < count; i++) {
+        const uint64_t index = words[i] & mask;
+        objects[i] = copies ? copies[index] : (uint32_t)kiln_entry_at(blocks, index)->place;
+        greatest = KILN_MAX(greatest, objects[i]);
+    }
+    return greatest;
+}
+
 KILN_INLINE void copy_objects(const uint8_t *from, size_t stride, const uint32_t *objects,
                               size_t count, uint8_t *out, size_t size) {
     for (size_t i = 0; i < count; i++) {
@@ -85,13 +100,8 @@ KILN_INLINE void copy_objects(const uint8_t *from, size_t stride, const uint32_t
 static bool gather(const kiln_layer *layer, const uint64_t *words, size_t count,
                    const kiln_instances *instances, const kiln_instance_buffer *buffer,
                    size_t first, kiln_error *error) {
-    const uint64_t mask = kiln_low_mask(layer->format.index_bits);
-    uint32_t objects[KILN_CHUNK], greatest = 0;
-    KILN_UNROLL_4
-    for (size_t i = 0; i < count; i++) {
-        objects[i] = (uint32_t)kiln_entry_at(layer->blocks, words[i] & mask)->place;
-        greatest = KILN_MAX(greatest, objects[i]);
-    }
+    uint32_t objects[KILN_CHUNK];
+    const uint32_t greatest = fetch_objects(layer, words, count, objects);
     const uint8_t *from = instances->objects;
     const size_t size = from ? instances->size : sizeof *objects;
     const size_t stride = instances->stride ? instances->stride : size;

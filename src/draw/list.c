@@ -81,6 +81,7 @@ static void release_layer(kiln_layer *layer, const kiln_allocator *allocator) {
     kiln_release(allocator, layer->changed, layer->changed_capacity, sizeof *layer->changed);
     kiln_release(allocator, layer->words.items, layer->words.capacity, sizeof(uint64_t));
     kiln_release(allocator, layer->spare.items, layer->spare.capacity, sizeof(uint64_t));
+    kiln_release(allocator, layer->objects, layer->object_capacity, sizeof *layer->objects);
     kiln_release(allocator, layer->blocks, layer->block_capacity, sizeof *layer->blocks);
 }
 

@@ -130,6 +130,11 @@ typedef struct kiln_layer {
     size_t block_count, block_capacity;
     kiln_key_format format;
     bool keys_cut; /* some word lacks bits of its key */
+    /* A layer with no retained draws copies its objects here, by index. Instance data is gathered
+     * in no order, and these fit a cache that the entries do not. */
+    bool has_objects;
+    uint32_t *objects;
+    size_t object_capacity;
 } kiln_layer;
 
 /* Whether merging `fresh` words into `count` is slower than sorting them all. */

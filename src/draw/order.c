@@ -52,7 +52,10 @@ static bool reserve(const kiln_allocator *allocator, kiln_layer *layer, size_t b
                (layer->changed_capacity - bitmap) * sizeof *layer->changed);
     /* Holes get words too, a block at a time, before they are dropped. */
     const size_t words = count + 2 * (size_t)KILN_OVERRUN + (layer->holes ? KILN_BLOCK : 0);
-    return kiln_reserve(allocator, &layer->blocks, &layer->block_capacity, blocks,
+    const size_t objects = layer->retained.blocks_used ? 0 : blocks * KILN_BLOCK;
+    return kiln_reserve_tightly(allocator, &layer->objects, &layer->object_capacity, objects, 0,
+                                sizeof *layer->objects, error) &&
+           kiln_reserve(allocator, &layer->blocks, &layer->block_capacity, blocks,
                         sizeof *layer->blocks, error) &&
            kiln_reserve_tightly(allocator, &layer->words.items, &layer->words.capacity, words,
                                 layer->count, sizeof(uint64_t), error) &&
@@ -88,6 +91,7 @@ static const kiln_entry *with_ranks(const keying *keys, const kiln_entry *entrie
 static uint64_t *key_range(const keying *keys, size_t start, size_t end, bool holes,
                            uint64_t *out) {
     kiln_layer *layer = keys->layer;
+    uint32_t *objects = layer->objects;
     while (start < end) {
         kiln_entry *block = layer->blocks[start / KILN_BLOCK];
         const size_t first = start % KILN_BLOCK, base = start - first;
@@ -97,6 +101,9 @@ static uint64_t *key_range(const keying *keys, size_t start, size_t end, bool ho
         const kiln_entries batch = {with_ranks(keys, block + first, last - first, ranked), own_keys,
                                     last - first, start, 0};
         layer->keys_cut |= keys->kernels->make_words(&layer->format, &batch, out);
+        if (layer->has_objects)
+            for (size_t i = first; i < last; i++)
+                objects[base + i] = (uint32_t)block[i].place;
         if (holes) {
             const uint64_t *made = out;
             for (size_t i = first; i < last; i++) {
@@ -226,6 +233,7 @@ static bool sort_layer(kiln_draw_list *list, uint32_t number, kiln_error *error)
         return true;
     const keying keys = {list->sorter.kernels, kiln_mesh_ranks(&list->tables), layer};
     layer->format = format;
+    layer->has_objects = !retained;
     list_blocks(list, number);
     if (afresh || kiln_too_many_to_merge(fresh, count) || layer->count > 2 * count)
         order_afresh(list, number, &keys, count);
