@@ -1,12 +1,13 @@
 /* bench-draw: the CPU's share of drawing, beside a radix sort alone. */
 #include "trials.h"
 
+#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-#define ROUNDS 7
-#define MAX_RUNS 200 /* in one round */
+#define ROUNDS 5
+#define MAX_RUNS 400 /* that count, in one turn */
 
 static const char *const trial_names[TRIAL_KIND_COUNT] = {"six 11-bit radix passes",
                                                           "the same, prefetching",
@@ -43,11 +44,12 @@ static bool is_wanted(const options *chosen, int kind) {
     return !chosen->json || kind <= TRIAL_SORT || kind == TRIAL_FRAME || kind == TRIAL_RETAINED;
 }
 
-/* The trials take turns, so that a slow spell of the machine falls on all alike. Each turn starts
- * with a run that is not counted, and the result is the median of the rest. */
+/* The trials take turns, so that a slow spell of the machine falls on all alike. The first half of
+ * a turn wins the caches back from the others, and the result is the median of the second halves.
+ */
 static result measure(const options *chosen, size_t count, bool zipf) {
     static double samples[TRIAL_KIND_COUNT][ROUNDS * MAX_RUNS];
-    const size_t fitting = 1 + (chosen->only ? 20000000 : 1000000) / count;
+    const size_t fitting = ((chosen->only ? 20000000 : 2000000) + count - 1) / count;
     const size_t runs = fitting < MAX_RUNS ? fitting : MAX_RUNS;
     scene_desc scene = chosen->scene;
     scene.zipf = zipf;
@@ -57,8 +59,8 @@ static result measure(const options *chosen, size_t count, bool zipf) {
             trials[kind] = trial_create((trial_kind)kind, &scene, count, chosen->instructions);
     for (size_t round = 0; round < ROUNDS; round++)
         for (int kind = 0; kind < TRIAL_KIND_COUNT; kind++)
-            for (size_t run = 0; trials[kind] && run <= runs; run++)
-                samples[kind][round * runs + (run ? run - 1 : 0)] = trial_run(trials[kind]);
+            for (size_t run = 0; trials[kind] && run < 2 * runs; run++)
+                samples[kind][round * runs + run % runs] = trial_run(trials[kind]);
     result measured = {{0}, {0}, 0};
     for (int kind = 0; kind < TRIAL_KIND_COUNT; kind++) {
         if (!trials[kind])
@@ -67,8 +69,7 @@ static result measure(const options *chosen, size_t count, bool zipf) {
         measured.bytes[kind] = trial_memory(trials[kind]);
         trial_destroy(trials[kind]);
     }
-    const double plain = measured.ns[TRIAL_RADIX], prefetching = measured.ns[TRIAL_RADIX_PREFETCH];
-    measured.radix = plain < prefetching ? plain : prefetching;
+    measured.radix = fmin(measured.ns[TRIAL_RADIX], measured.ns[TRIAL_RADIX_PREFETCH]);
     return measured;
 }
 
@@ -91,7 +92,8 @@ static void print_table(const options *chosen, size_t count) {
     }
 }
 
-static void print_json(const options *chosen) {
+/* The members of a JSON object. Each speed-up is the worse of the two distributions. */
+static void print_members(const options *chosen, const char *indent) {
     static const struct {
         const char *name;
         trial_kind kind;
@@ -101,20 +103,29 @@ static void print_json(const options *chosen) {
                 {"vqsort", TRIAL_VQSORT}};
     const result uniform = measure(chosen, chosen->count, false);
     const result zipf = measure(chosen, chosen->count, true);
-    printf("{\n");
     for (size_t i = 0; i < HOST_COUNT(rows); i++) {
-        const double a = uniform.radix / uniform.ns[rows[i].kind];
-        const double b = zipf.radix / zipf.ns[rows[i].kind];
-        printf("  \"%s_vs_radix\": %.3f,\n", rows[i].name, a < b ? a : b);
-        printf("  \"%s_ns\": {\"uniform\": %.3f, \"zipf\": %.3f},\n", rows[i].name,
-               uniform.ns[rows[i].kind], zipf.ns[rows[i].kind]);
+        const double a = uniform.ns[rows[i].kind], b = zipf.ns[rows[i].kind];
+        printf("%s\"%s_vs_radix\": %.3f,\n", indent, rows[i].name,
+               fmin(uniform.radix / a, zipf.radix / b));
+        printf("%s\"%s_ns\": {\"uniform\": %.3f, \"zipf\": %.3f},\n", indent, rows[i].name, a, b);
     }
-    printf("  \"radix_ns\": {\"uniform\": %.3f, \"zipf\": %.3f},\n", uniform.radix, zipf.radix);
-    printf("  \"bytes_per_draw\": {\"frame\": %.1f, \"retained\": %.1f},\n",
+    printf("%s\"radix_ns\": {\"uniform\": %.3f, \"zipf\": %.3f},\n", indent, uniform.radix,
+           zipf.radix);
+    printf("%s\"bytes_per_draw\": {\"frame\": %.1f, \"retained\": %.1f},\n", indent,
            uniform.bytes[TRIAL_FRAME], uniform.bytes[TRIAL_RETAINED]);
-    printf("  \"draws\": %zu, \"pipelines\": %u, \"materials\": %u, \"meshes\": %u,\n",
-           chosen->count, chosen->scene.pipelines, chosen->scene.materials, chosen->scene.meshes);
-    printf("  \"instructions\": \"%s\"\n}\n", instruction_names[chosen->instructions]);
+    printf("%s\"pipelines\": %u, \"materials\": %u, \"meshes\": %u", indent,
+           chosen->scene.pipelines, chosen->scene.materials, chosen->scene.meshes);
+}
+
+static void print_json(options chosen) {
+    chosen.only = NULL;
+    printf("{\n  \"draws\": %zu,\n  \"instructions\": \"%s\",\n", chosen.count,
+           instruction_names[chosen.instructions]);
+    print_members(&chosen, "  ");
+    printf(",\n  \"many_batches\": {\n");
+    chosen.scene = (scene_desc){256, 256, 256, false, 0};
+    print_members(&chosen, "    ");
+    printf("\n  }\n}\n");
 }
 
 static bool parse_instructions(const char *name, kiln_instructions *instructions) {
@@ -151,8 +162,7 @@ int main(int argc, char **argv) {
     }
     chosen.instructions = kiln_instructions_choose(chosen.instructions);
     if (chosen.json) {
-        chosen.only = NULL;
-        print_json(&chosen);
+        print_json(chosen);
         return 0;
     }
     static const size_t sizes[] = {100, 1000, 10000, 2000000};

@@ -11,7 +11,7 @@
 #define KILN_X86 0
 #endif
 
-#if defined(__GNUC__)
+#if defined(__GNUC__) || defined(__clang__)
 #define KILN_INLINE static inline __attribute__((always_inline))
 #define KILN_NOINLINE __attribute__((noinline))
 #define KILN_UNLIKELY(condition) __builtin_expect(!!(condition), 0)
@@ -47,7 +47,7 @@
 
 /* The bits that it takes to write `value`: 0 for 0. */
 static inline unsigned kiln_bit_width(uint64_t value) {
-#if defined(__GNUC__)
+#if defined(__GNUC__) || defined(__clang__)
     return value ? 64 - (unsigned)__builtin_clzll(value) : 0;
 #else
     unsigned long top;
@@ -59,7 +59,7 @@ static inline unsigned kiln_bit_width(uint64_t value) {
 
 /* `value` is not 0. */
 static inline unsigned kiln_lowest_bit(uint64_t value) {
-#if defined(__GNUC__)
+#if defined(__GNUC__) || defined(__clang__)
     return (unsigned)__builtin_ctzll(value);
 #else
     return kiln_bit_width(value & (0 - value)) - 1;

@@ -126,7 +126,8 @@ static bool refuse_id(kiln_draw_id id, size_t index, kiln_error *error) {
 KILN_INLINE size_t look_ahead(const kiln_draw_list *list, const kiln_draw_id *ids, size_t count) {
     const size_t few = KILN_MIN(count, LOOKAHEAD);
     for (size_t i = few; i < KILN_MIN(count, 2 * LOOKAHEAD); i++)
-        KILN_PREFETCH(list->handles + (ids[i].slot < list->handle_count ? ids[i].slot : 0));
+        if (ids[i].slot < list->handle_count)
+            KILN_PREFETCH(&list->handles[ids[i].slot]);
     for (size_t i = 0; i < few; i++) {
         const kiln_draw_handle *handle = find_handle(list, ids[i]);
         if (handle)

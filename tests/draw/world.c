@@ -33,8 +33,16 @@ static void random_material(uint64_t *seed, world_material *made) {
         (kiln_push_constants){made->push, 4 * pick(seed, 3), 4 * pick(seed, 5), 1};
 }
 
+/* Only a group, at `slot`. */
+static void plain_material(uint64_t *seed, uint32_t slot, world_material *made) {
+    made->offsets[0] = 256 * pick(seed, 2);
+    made->groups[0] = (kiln_group){1 + pick(seed, 3), slot, pick(seed, 2), made->offsets};
+    made->material = (kiln_material){.groups = made->groups, .group_count = 1};
+}
+
 static void define_pipeline(world *scene, uint32_t i) {
-    const kiln_pipeline_binding api = model_pipeline(pick(&scene->seed, 10), KILN_BIND_GRAPHICS);
+    const kiln_pipeline_binding api = model_pipeline(
+        pick(&scene->seed, 10) * (scene->regular ? MODEL_LAYOUTS : 1), KILN_BIND_GRAPHICS);
     kiln_draw_pipeline *pipeline = &scene->pipelines[i];
     *pipeline = (kiln_draw_pipeline){.pipeline = {api.handle, api.layout.handle}};
     if (api.dynamic != (1u << KILN_DYNAMIC_KIND_COUNT) - 1 || pick(&scene->seed, 2))
@@ -48,7 +56,10 @@ static void define_pipeline(world *scene, uint32_t i) {
 
 static void define_material(world *scene, uint32_t i) {
     world_material *made = &scene->materials[i];
-    random_material(&scene->seed, made);
+    if (scene->regular && pick(&scene->seed, 8))
+        plain_material(&scene->seed, 1, made);
+    else
+        random_material(&scene->seed, made);
     MUST(scene,
          kiln_draw_list_set_material(scene->list, i * scene->spread, &made->material, &error));
 }
@@ -81,7 +92,8 @@ world *world_create(const world_desc *desc) {
     scene->retries = desc->fail_at != 0;
     scene->spread = desc->spread;
     scene->variety = pick(seed, 3) ? WORLD_IDS : 1 + pick(seed, 3);
-    scene->depths = pick(seed, 4);
+    scene->regular = pick(seed, 2);
+    scene->depths = pick(seed, 5);
     scene->key_mask = pick(seed, 2) ? UINT64_MAX : test_random(seed) & 0xff000000000fffffu;
     scene->layer_count = 1 + pick(seed, WORLD_LAYERS);
     for (uint32_t i = 0; i < scene->layer_count; i++)
@@ -98,7 +110,10 @@ world *world_create(const world_desc *desc) {
     }
     for (uint32_t i = 0; i < WORLD_IDS; i++)
         define_mesh(scene, i, geometries);
-    random_material(seed, &scene->shared);
+    if (scene->regular && pick(seed, 2))
+        plain_material(seed, 0, &scene->shared);
+    else
+        random_material(seed, &scene->shared);
     return scene;
 }
 
@@ -130,6 +145,7 @@ static float random_depth(world *scene) {
     return scene->depths == 0   ? odd[pick(&scene->seed, sizeof odd / sizeof *odd)]
            : scene->depths == 1 ? 1000 * fraction - 10
            : scene->depths == 2 ? 1 + fraction / 20000 /* only the last bits differ */
+           : scene->depths == 3 ? ldexpf(1 + fraction, (int)pick(&scene->seed, 24) - 6)
                                 : (float)pick(&scene->seed, 3);
 }
 

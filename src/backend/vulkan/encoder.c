@@ -16,7 +16,8 @@
     X(DrawIndirect)                                                                                \
     X(DrawIndexedIndirect)                                                                         \
     X(SetViewport)                                                                                 \
-    X(SetScissor) X(SetBlendConstants) X(SetDepthBias) X(SetLineWidth) X(SetStencilReference)      \
+    X(SetScissor)                                                                                  \
+    X(SetBlendConstants) X(SetDepthBias) X(SetLineWidth) X(SetStencilReference)                    \
         X(SetStencilCompareMask) X(SetStencilWriteMask)
 
 /* Core in 1.3, and before that the same with EXT on the end. */
