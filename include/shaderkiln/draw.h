@@ -11,8 +11,9 @@
  * Threads. Different recorders may record at once, and any number of threads may make the calls
  * that take a const list at once. Every other call needs the list to itself.
  *
- * Memory. A list takes about 100 KB, and under 64 bytes for each draw of its largest frame. It
- * allocates only to grow, so a steady frame allocates nothing. */
+ * Memory. A list takes about 100 KB, its tables, and for each draw of a layer's largest frame about
+ * 40 bytes if it is immediate, 48 if it is retained, and never more than 64. It allocates only to
+ * grow, so a steady frame allocates nothing. Sorting and encoding take up to 48 KB of stack. */
 #ifndef SHADERKILN_DRAW_H
 #define SHADERKILN_DRAW_H
 
@@ -135,8 +136,9 @@ typedef struct kiln_draw {
     float depth;     /* grows away from the eye */
     uint16_t layer;
     /* Its transform flips the winding. It is never merged with draws that are not mirrored, and the
-     * front face is reversed for it, if that is dynamic state. If the pipeline fixes the front
-     * face, name one that is wound the other way. */
+     * front face that its material or pass sets is reversed for it; a pipeline whose traits make
+     * that dynamic is counter-clockwise by default. If the pipeline fixes the front face, name one
+     * that is wound the other way. */
     bool mirrored;
     uint64_t key; /* read only in KILN_ORDER_KEY */
 } kiln_draw;
@@ -186,7 +188,7 @@ typedef struct kiln_instance_buffer {
     /* How the list binds it for the draws that use it. Leave both zeroed if there is just one
      * buffer and it is bound already, or is part of the pass's shared groups. */
     kiln_buffer_range vertex_buffer; /* at kiln_instances.vertex_slot */
-    kiln_group group;
+    kiln_group group;                /* at a slot that no material uses */
 } kiln_instance_buffer;
 
 /* Per-instance data. A shader finds its own at the instance index, first instance included. */
@@ -270,8 +272,7 @@ typedef struct kiln_pass {
 /* Draws the sorted list through `state` and its encoder, which must have `draw`. Neighbours in the
  * order that differ only in object and depth become one instanced command. Commands that differ
  * only in mesh, within one geometry, become one multi-draw. Nothing is reordered, so the picture is
- * that of drawing one by one; only gl_DrawID and gl_BaseInstance can tell. Allocates nothing, and
- * takes about 32 KB of stack.
+ * that of drawing one by one; only gl_DrawID and gl_BaseInstance can tell. Allocates nothing.
  *
  * These fail before anything is drawn: a wrong `pass`, a list that has changed since it was sorted
  * (KILN_ERROR_STALE), and too few instance buffers (KILN_ERROR_LIMIT). An object beyond

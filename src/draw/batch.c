@@ -84,10 +84,9 @@ static int32_t run_start(const kiln_batcher *batcher, uint32_t run) {
     return run ? (int32_t)kiln_run_end(batcher->runs[run]) : -(int32_t)batcher->open_run_draws;
 }
 
+/* Adds the chunk's runs [first, end), of which there is at least one. */
 static void extend_open(kiln_batcher *batcher, const kiln_chunk *chunk, uint32_t first,
                         uint32_t end) {
-    if (first == end)
-        return;
     const kiln_run *runs = batcher->runs + 1;
     const uint32_t last_end = kiln_run_end(runs[end - 1]);
     batcher->open_state = chunk->words[last_end - 1] >> chunk->shift;

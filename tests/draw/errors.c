@@ -131,6 +131,18 @@ static void stale_draw_ids(void **state) {
     EXPECT_OBJECTS(r, 1, 1);
 }
 
+static void a_draw_stays_where_it_was_if_its_new_layer_has_no_room(void **state) {
+    rig *r = *state;
+    kiln_draw_id id;
+    assert_true(kiln_draw_list_add(r->list, &(kiln_draw){.object = 1}, 1, &id, NULL));
+    r->heap.fail_at = r->heap.allocations + 1;
+    REFUSED(
+        kiln_draw_list_update(r->list, &id, &(kiln_draw){.object = 2, .layer = 1}, 1, &r->error),
+        MEMORY, "out of memory");
+    assert_true(kiln_draw_list_sort(r->list, NULL));
+    EXPECT_OBJECTS(r, 1);
+}
+
 static void an_id_stays_stale_when_generations_run_out(void **state) {
     rig *r = *state;
     kiln_draw_id first, id;
@@ -224,6 +236,7 @@ int main(void) {
         CASE(wrong_descriptions),
         CASE(draws_past_the_tables),
         CASE(stale_draw_ids),
+        CASE(a_draw_stays_where_it_was_if_its_new_layer_has_no_room),
         CASE(an_id_stays_stale_when_generations_run_out),
         CASE(ids_that_are_not_set_lose_only_their_own_draws),
         CASE(a_changed_list_must_be_sorted),

@@ -70,6 +70,31 @@ static void every_depth_has_its_place(void **unused) {
     rig_destroy(r);
 }
 
+/* The longest key there is, in short runs of ties, takes three rounds to reach its last bit. */
+static void the_last_bit_of_depth_counts_beside_the_largest_ids(void **unused) {
+    (void)unused;
+    enum {
+        DRAWS = 5000,
+        RUN = 50
+    };
+    const uint32_t last = KILN_MAX_PIPELINES - 1;
+    rig *r = rig_create(&(rig_desc){.ids = DRAWS / RUN, .capacity = DRAWS});
+    assert_true(kiln_draw_list_set_pipeline(r->list, last, &(kiln_draw_pipeline){0}, NULL));
+    assert_true(kiln_draw_list_set_material(r->list, last, &(kiln_material){0}, NULL));
+    assert_true(kiln_draw_list_set_mesh(r->list, last, &(kiln_mesh){0}, NULL));
+    static kiln_draw draws[DRAWS];
+    static uint32_t expected[DRAWS];
+    for (uint32_t i = 0; i < DRAWS; i++) {
+        const uint32_t object = i * 37 % DRAWS, run = object / RUN;
+        const float depth = 100000 + (float)(object % RUN) / 128;
+        draws[i] = (kiln_draw){.pipeline = run, .object = object, .depth = depth};
+        expected[i] = i;
+    }
+    rig_record(r, draws, DRAWS);
+    rig_expect(r, expected, DRAWS);
+    rig_destroy(r);
+}
+
 static void transparent_draws_at_equal_depth_keep_their_order_every_frame(void **unused) {
     (void)unused;
     rig *r = rig_create(&(rig_desc){0});
@@ -200,6 +225,8 @@ static void statistics_say_what_broke_batches(void **unused) {
     assert_int_equal(kiln_draw_stats_format(&r->stats, text, 8), strlen(expected));
     assert_string_equal(text, "7 draws");
     assert_int_equal(kiln_draw_stats_format(&r->stats, NULL, 0), strlen(expected));
+    kiln_draw_stats_format(&(kiln_draw_stats){.dropped = 2}, text, sizeof text);
+    assert_string_equal(text, "0 draws, 0 commands, 0 calls (0 multi-draws), 2 dropped\n");
     rig_destroy(r);
 }
 
@@ -254,6 +281,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(sorting_and_shared_buffers_remove_most_sets),
         cmocka_unit_test(every_depth_has_its_place),
+        cmocka_unit_test(the_last_bit_of_depth_counts_beside_the_largest_ids),
         cmocka_unit_test(transparent_draws_at_equal_depth_keep_their_order_every_frame),
         cmocka_unit_test(a_mirrored_instance_is_not_merged),
         cmocka_unit_test(a_multiple_of_the_capacity_is_all_drawn),

@@ -171,7 +171,23 @@ void world_add(world *scene, size_t count) {
     }
 }
 
+/* In one call, with repeats, and with most left as they are. */
+static void update_many(world *scene) {
+    kiln_draw_id ids[200];
+    kiln_draw draws[200];
+    for (int i = 0; i < 200; i++) {
+        world_draw *chosen = &scene->draws[pick(&scene->seed, (uint32_t)scene->retained_count)];
+        if (pick(&scene->seed, 10) == 0)
+            chosen->draw.object = pick(&scene->seed, WORLD_OBJECTS);
+        ids[i] = chosen->id;
+        draws[i] = chosen->draw;
+    }
+    MUST(scene, kiln_draw_list_update(scene->list, ids, draws, 200, &error));
+}
+
 void world_stir(world *scene, size_t count) {
+    if (count && scene->retained_count)
+        update_many(scene);
     const uint32_t only = pick(&scene->seed, 8);
     for (size_t i = 0; i < count && scene->retained_count; i++) {
         world_draw *chosen = &scene->draws[pick(&scene->seed, (uint32_t)scene->retained_count)];
