@@ -70,11 +70,11 @@ static void define_tables(const trial *subject) {
     kiln_draw_list *list = subject->list;
     const bool own_buffers = subject->kind == TRIAL_FRAME_OWN_BUFFERS;
     for (uint32_t i = 0; i < subject->scene.pipelines; i++)
-        CHECK(kiln_draw_list_set_pipeline(list, i, &(kiln_draw_pipeline){.pipeline = {1 + i, 1}},
-                                          &error));
+        MUST(kiln_draw_list_set_pipeline(list, i, &(kiln_draw_pipeline){.pipeline = {1 + i, 1}},
+                                         &error));
     for (uint32_t i = 0; i < subject->scene.materials; i++) {
         const kiln_material material = {.groups = &(kiln_group){.handle = 1 + i}, .group_count = 1};
-        CHECK(kiln_draw_list_set_material(list, i, &material, &error));
+        MUST(kiln_draw_list_set_material(list, i, &material, &error));
     }
     for (uint32_t i = 0; i < subject->scene.meshes; i++) {
         const kiln_buffer_range buffer = {.handle = 1 + i};
@@ -82,8 +82,8 @@ static void define_tables(const trial *subject) {
         const uint32_t buffers =
             own_buffers ? i : subject->kind == TRIAL_FRAME_LARGE_TABLES && i % 3;
         if (buffers == i)
-            CHECK(kiln_draw_list_set_geometry(list, i, &geometry, &error));
-        CHECK(kiln_draw_list_set_mesh(list, i, &(kiln_mesh){buffers, 3 * i, 3, 0}, &error));
+            MUST(kiln_draw_list_set_geometry(list, i, &geometry, &error));
+        MUST(kiln_draw_list_set_mesh(list, i, &(kiln_mesh){buffers, 3 * i, 3, 0}, &error));
     }
 }
 
@@ -101,8 +101,8 @@ static void create_list(trial *subject, kiln_instructions instructions) {
     const size_t count = subject->count;
     const kiln_draw_list_desc desc = {layers, 2, 1, instructions,
                                       test_heap_allocator(&subject->heap)};
-    CHECK(subject->list = kiln_draw_list_create(&desc, &error));
-    CHECK(subject->state = kiln_state_create(NULL, &error));
+    MUST(subject->list = kiln_draw_list_create(&desc, &error));
+    MUST(subject->state = kiln_state_create(NULL, &error));
     define_tables(subject);
     subject->indirect.buffer = (kiln_buffer_range){1, 0, count * sizeof(kiln_command)};
     subject->indirect.mapped = allocate_lines(count * sizeof(kiln_command));
@@ -114,7 +114,7 @@ static void create_list(trial *subject, kiln_instructions instructions) {
         subject->ids = host_allocate(count, sizeof *subject->ids);
         subject->changed_ids = host_allocate(count, sizeof *subject->changed_ids);
         subject->depths = host_allocate(count, sizeof *subject->depths);
-        CHECK(kiln_draw_list_add(subject->list, subject->draws, count, subject->ids, &error));
+        MUST(kiln_draw_list_add(subject->list, subject->draws, count, subject->ids, &error));
     }
 }
 
@@ -147,8 +147,8 @@ trial *trial_create(trial_kind kind, const scene_desc *scene, size_t count,
     subject->spare_keys = allocate_lines(2 * count * sizeof(uint64_t));
     subject->values = allocate_lines(count * sizeof(uint32_t));
     subject->spare_values = allocate_lines(count * sizeof(uint32_t));
-    CHECK(subject->sorter =
-              kiln_sorter_create(&(kiln_sorter_desc){.instructions = instructions}, &error));
+    MUST(subject->sorter =
+             kiln_sorter_create(&(kiln_sorter_desc){.instructions = instructions}, &error));
     return subject;
 }
 
@@ -184,7 +184,7 @@ static double run_sort(trial *subject, const kiln_draw *draws) {
     else if (subject->kind == TRIAL_VQSORT)
         vqsort_pairs(pairs, count);
     else
-        CHECK(kiln_sort(subject->sorter, keys, subject->values, count, &error));
+        MUST(kiln_sort(subject->sorter, keys, subject->values, count, &error));
     const double taken = host_now_ms() - start;
 
     for (size_t i = 1; i < count; i++)
@@ -214,14 +214,14 @@ static void submit(trial *subject, const kiln_draw *draws, size_t changes) {
     const size_t count = subject->count;
     kiln_draw_list_clear(list);
     if (subject->kind == TRIAL_RETAINED)
-        CHECK(kiln_draw_list_update(list, subject->changed_ids, draws, changes, &error));
+        MUST(kiln_draw_list_update(list, subject->changed_ids, draws, changes, &error));
     else if (subject->kind == TRIAL_RETAINED_CAMERA)
-        CHECK(kiln_draw_list_move(list, subject->ids, subject->depths, count, &error));
+        MUST(kiln_draw_list_move(list, subject->ids, subject->depths, count, &error));
     else if (subject->kind == TRIAL_FRAME_SINGLY)
         for (size_t i = 0; i < count; i++)
-            CHECK(kiln_record(recorder, &draws[i], 1, &error));
+            MUST(kiln_record(recorder, &draws[i], 1, &error));
     else if (subject->kind != TRIAL_RETAINED_STILL)
-        CHECK(kiln_record(recorder, draws, count, &error));
+        MUST(kiln_record(recorder, draws, count, &error));
 }
 
 static double run_frame(trial *subject, const kiln_draw *draws) {
@@ -247,9 +247,9 @@ static double run_frame(trial *subject, const kiln_draw *draws) {
 
     const double start = host_now_ms();
     submit(subject, draws, changes);
-    CHECK(kiln_draw_list_sort(subject->list, &error));
+    MUST(kiln_draw_list_sort(subject->list, &error));
     kiln_state_begin(subject->state, &encoder);
-    CHECK(kiln_draw_list_encode(subject->list, subject->state, &pass, &error));
+    MUST(kiln_draw_list_encode(subject->list, subject->state, &pass, &error));
     const double taken = host_now_ms() - start;
 
     if (stats.draws != count || stats.calls != counted.calls)

@@ -101,14 +101,14 @@ static double draw_by_hand(bench *b, VkCommandBuffer commands, contender who) {
 
 static kiln_draw_list *create_list(const bench *b, const kiln_catalog *catalog, bool own_buffers) {
     kiln_draw_list *list;
-    CHECK(list = kiln_draw_list_create(NULL, &error));
+    MUST(list = kiln_draw_list_create(NULL, &error));
     for (uint32_t i = 0; i < b->scene.pipelines; i++) {
         const kiln_draw_pipeline pipeline = {.table = kiln_catalog_table(catalog), .item = i};
-        CHECK(kiln_draw_list_set_pipeline(list, i, &pipeline, &error));
+        MUST(kiln_draw_list_set_pipeline(list, i, &pipeline, &error));
     }
     for (uint32_t i = 0; i < b->scene.materials; i++) {
         const kiln_group group = {KILN_VULKAN_HANDLE(b->set->material_sets[i]), 1, 0, NULL};
-        CHECK(kiln_draw_list_set_material(
+        MUST(kiln_draw_list_set_material(
             list, i, &(kiln_material){.groups = &group, .group_count = 1}, &error));
     }
     for (uint32_t i = 0; i < b->scene.meshes; i++) {
@@ -119,9 +119,9 @@ static kiln_draw_list *create_list(const bench *b, const kiln_catalog *catalog, 
             1,
             KILN_INDEX_UINT32,
             {KILN_VULKAN_HANDLE(b->indices.buffer), buffers * MESH_INDEX_BYTES, 0}};
-        CHECK(kiln_draw_list_set_geometry(list, buffers, &geometry, &error));
-        CHECK(kiln_draw_list_set_mesh(list, i, &(kiln_mesh){buffers, first, 3, (int32_t)first},
-                                      &error));
+        MUST(kiln_draw_list_set_geometry(list, buffers, &geometry, &error));
+        MUST(kiln_draw_list_set_mesh(list, i, &(kiln_mesh){buffers, first, 3, (int32_t)first},
+                                     &error));
     }
     return list;
 }
@@ -146,12 +146,12 @@ static double draw_by_list(bench *b, VkCommandBuffer commands, contender who, in
     const double start = host_now_ms();
     kiln_draw_list_clear(list);
     if (who == LIST_RETAINED)
-        CHECK(kiln_draw_list_move(list, b->ids + first, b->depths, changes, &error));
+        MUST(kiln_draw_list_move(list, b->ids + first, b->depths, changes, &error));
     else
-        CHECK(kiln_record(kiln_draw_list_recorder(list, 0), b->draws, b->count, &error));
-    CHECK(kiln_draw_list_sort(list, &error));
+        MUST(kiln_record(kiln_draw_list_recorder(list, 0), b->draws, b->count, &error));
+    MUST(kiln_draw_list_sort(list, &error));
     kiln_vulkan_encoder_begin(&b->set->encoder, commands, b->set->state);
-    CHECK(kiln_draw_list_encode(list, b->set->state, &pass, &error));
+    MUST(kiln_draw_list_encode(list, b->set->state, &pass, &error));
     return host_now_ms() - start;
 }
 
@@ -253,7 +253,7 @@ static void set_up(bench *b, const char *pack_path, bool validation) {
         b->lists[who] = create_list(b, catalog, who == LIST_OWN_BUFFERS);
     b->ids = host_allocate(b->count, sizeof *b->ids);
     b->depths = host_allocate(b->count, sizeof *b->depths);
-    CHECK(kiln_draw_list_add(b->lists[LIST_RETAINED], b->draws, b->count, b->ids, &error));
+    MUST(kiln_draw_list_add(b->lists[LIST_RETAINED], b->draws, b->count, b->ids, &error));
 }
 
 static void tear_down(bench *b) {

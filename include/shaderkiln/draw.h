@@ -11,9 +11,10 @@
  * Threads. Different recorders may record at once, and any number of threads may make the calls
  * that take a const list at once. Every other call needs the list to itself.
  *
- * Memory. A list takes about 100 KB, its tables, and for each draw of a layer's largest frame about
- * 40 bytes if it is immediate, 48 if it is retained, and never more than 64. It allocates only to
- * grow, so a steady frame allocates nothing. Sorting and encoding take up to 48 KB of stack. */
+ * Memory. A draw takes about 40 bytes if it is immediate and 48 if it is retained, and under 64
+ * even with a key and among removed draws. A list adds 100 KB, its tables, and 8 KB for each layer
+ * that a recorder uses. Memory is kept for the next frame, so a steady frame allocates nothing.
+ * Sorting and encoding take up to 48 KB of stack. */
 #ifndef SHADERKILN_DRAW_H
 #define SHADERKILN_DRAW_H
 

@@ -137,9 +137,8 @@ static size_t find_quick(const kiln_batcher *batcher, const kiln_chunk *chunk,
     return most;
 }
 
-/* In a sorted frame most batches differ from the one before in material alone. This draws up to
- * `most` for as long as they do, does their accounts all at once, and returns how many they were.
- */
+/* In a sorted frame most batches differ from the one before in material alone. This draws those
+ * that do, does their accounts all at once, and returns how many they were. */
 static size_t draw_quickly(kiln_batcher *batcher, const kiln_chunk *chunk, const uint32_t *starts,
                            size_t most) {
     kiln_binder *binder = &batcher->binder;
@@ -169,6 +168,7 @@ static void draw_batches(kiln_batcher *batcher, const kiln_chunk *chunk, const u
         if (reason != DROPPED)
             draw_runs(batcher, chunk, first, next);
         starts++;
+        /* Only words in order of state have a shift. */
         if (reason == KILN_BREAK_MATERIAL && chunk->shift && !batcher->unbatched)
             starts += draw_quickly(batcher, chunk, starts, (size_t)(end - starts));
     }
@@ -220,6 +220,7 @@ static void draw_chunk(kiln_batcher *batcher, const kiln_chunk *chunk, uint32_t 
     const bool stays_open = commands && !last;
     if (batches || !stays_open)
         close_open(batcher, first_end);
+    /* Without multi-draw, the rest of the first batch is still to be drawn. */
     starts[0] = first_end;
     if (first_end < starts[1])
         draw_batches(batcher, chunk, starts, 1);

@@ -6,7 +6,7 @@
 
 #include "draw/bind.h"
 
-/* A shorter batch is drawn directly. */
+/* A shorter batch is drawn directly. On NVIDIA, 4 and 16 both cost more CPU time than this. */
 #define KILN_MIN_MULTI_DRAW 2
 
 typedef struct kiln_batcher {

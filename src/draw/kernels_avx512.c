@@ -71,8 +71,8 @@ KERNEL static size_t find_runs_16(const kiln_chunk *chunk, kiln_run *runs) {
                                       _mm512_srlv_epi64(_mm512_loadu_si512(words + i + 8), shift)),
             rank_bits);
         const __m512i run = _mm512_or_si512(_mm512_add_epi32(ranks, ranks), ends);
-        const __mmask16 last = differ_16(words + i, state_bits),
-                        wide = differ_16(words + i, upper_bits);
+        const __mmask16 last = differ_16(words + i, state_bits);
+        const __mmask16 wide = differ_16(words + i, upper_bits);
         KILN_PREFETCH(words + i + KILN_CHUNK);
         KILN_PREFETCH(words + i + KILN_CHUNK + 8);
         found += store_lanes(runs + found, last,

@@ -122,7 +122,8 @@ static bool refuse_id(kiln_draw_id id, size_t index, kiln_error *error) {
 
 /* Changes fall anywhere, and each misses the cache twice: on its handle and then on its entry. So
  * they are taken a few at a time. This starts the misses on the entries of the first few, and on
- * the handles of the next few, and returns how many the first few are. */
+ * the handles of the next few, and returns how many the first few are. GCC drops the prefetches
+ * unless it is inlined. */
 KILN_INLINE size_t look_ahead(const kiln_draw_list *list, const kiln_draw_id *ids, size_t count) {
     const size_t few = KILN_MIN(count, LOOKAHEAD);
     for (size_t i = few; i < KILN_MIN(count, 2 * LOOKAHEAD); i++)

@@ -16,6 +16,6 @@ add_library(draw-stage STATIC stage.c)
 add_dependencies(draw-stage draw-pack)
 target_compile_definitions(draw-stage INTERFACE STAGE_PACK="${pack}")
 target_include_directories(draw-stage PUBLIC ${PROJECT_SOURCE_DIR}/tests)
-target_link_libraries(draw-stage PUBLIC example-host shaderkiln_vulkan m)
+target_link_libraries(draw-stage PUBLIC example-kiln m)
 
 kiln_add_test(draw-vulkan SOURCES vulkan.c LIBRARIES draw-stage)

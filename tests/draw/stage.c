@@ -77,24 +77,18 @@ stage *stage_create(const stage_desc *desc) {
     set->target = host_target_create(gpu, desc->size, desc->size);
     create_bindings(set, desc);
 
-    kiln_pack_desc pack = {0};
-    pack.data = set->pack_bytes = host_read_file(desc->pack_path, &pack.size);
-    CHECK(set->pack = kiln_pack_open(&pack, &error));
-    const kiln_vulkan_desc vulkan = {.get_instance_proc_addr = vkGetInstanceProcAddr,
-                                     .instance = gpu->instance,
-                                     .physical_device = gpu->physical_device,
-                                     .device = gpu->device,
-                                     .api_version = VK_API_VERSION_1_3,
-                                     .priming = KILN_CHOICE_OFF};
-    CHECK(set->vulkan = kiln_vulkan_create(&vulkan, &error));
+    set->shaders = host_pack_open(desc->pack_path);
+    kiln_vulkan_desc vulkan = host_backend_desc(gpu);
+    vulkan.priming = KILN_CHOICE_OFF;
+    MUST(set->vulkan = kiln_vulkan_create(&vulkan, &error));
     const kiln_warmup_desc warmup = {.backend = kiln_vulkan_backend(set->vulkan),
                                      .mode = KILN_WARMUP_DETERMINISTIC};
-    CHECK(set->warmup = kiln_warmup_create(&warmup, &error));
+    MUST(set->warmup = kiln_warmup_create(&warmup, &error));
 
     const kiln_vulkan_encoder_desc encoder = {gpu->device, vkGetDeviceProcAddr, &gpu->features,
                                               &gpu->properties.limits};
-    CHECK(kiln_vulkan_encoder_init(&set->encoder, &encoder, &error));
-    CHECK(set->state = kiln_state_create(NULL, &error));
+    MUST(kiln_vulkan_encoder_init(&set->encoder, &encoder, &error));
+    MUST(set->state = kiln_state_create(NULL, &error));
     return set;
 }
 
@@ -103,7 +97,7 @@ unsigned stage_destroy(stage *set) {
     kiln_state_destroy(set->state);
     kiln_warmup_destroy(set->warmup);
     kiln_vulkan_destroy(set->vulkan);
-    kiln_pack_close(set->pack);
+    host_pack_close(&set->shaders);
     vkDestroyDescriptorPool(gpu->device, set->pool, NULL);
     vkDestroyPipelineLayout(gpu->device, set->layout, NULL);
     vkDestroyPipelineLayout(gpu->device, set->fallback_layout, NULL);
@@ -113,7 +107,6 @@ unsigned stage_destroy(stage *set) {
     host_buffer_destroy(gpu, &set->materials);
     host_target_destroy(gpu, &set->target);
     free(set->material_sets);
-    free(set->pack_bytes);
     free(set);
     return host_destroy(gpu);
 }
@@ -137,20 +130,20 @@ kiln_item stage_item(stage *set, const char *features, int32_t number,
     state.color_formats[0] = HOST_COLOR_FORMAT;
     state.depth_format = HOST_DEPTH_FORMAT;
     state.vertex_input = &input;
-    kiln_item item = {.cost = 1};
-    CHECK(kiln_variant_parse(set->pack, "shape", features, &item.variant, &error));
-    CHECK(kiln_vulkan_add_state(set->vulkan, &state, &item.state, &error));
+    kiln_item item = {.variant = host_variant(set->shaders.pack, "shape", features), .cost = 1};
+    MUST(kiln_vulkan_add_state(set->vulkan, &state, &item.state, &error));
     return item;
 }
 
 kiln_catalog *stage_catalog(stage *set, const kiln_item *items, uint32_t count, bool wait) {
     kiln_catalog *catalog;
     kiln_ticket ticket;
-    CHECK(catalog = kiln_catalog_create(set->warmup, &error));
-    CHECK(kiln_catalog_begin(catalog, &(kiln_catalog_desc){set->pack, items, .item_count = count},
-                             &ticket, &error));
+    MUST(catalog = kiln_catalog_create(set->warmup, &error));
+    MUST(kiln_catalog_begin(catalog,
+                            &(kiln_catalog_desc){set->shaders.pack, items, .item_count = count},
+                            &ticket, &error));
     if (wait)
-        CHECK(kiln_catalog_wait(catalog, ticket, KILN_UNLIMITED, &error));
+        MUST(kiln_catalog_wait(catalog, ticket, KILN_UNLIMITED, &error));
     return catalog;
 }
 

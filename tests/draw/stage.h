@@ -2,12 +2,10 @@
 #ifndef KILN_TESTS_DRAW_STAGE_H
 #define KILN_TESTS_DRAW_STAGE_H
 
-#include "common/host.h"
+#include "common/kiln.h"
 
 #include <shaderkiln/draw.h>
-#include <shaderkiln/vulkan.h>
 #include <shaderkiln/vulkan_encoder.h>
-#include <shaderkiln/warmup.h>
 
 #define STAGE_MATERIAL_STRIDE 256 /* the largest alignment that a device may ask for */
 #define STAGE_INSTANCE_SLOT 1     /* it holds a uint32_t object for each instance */
@@ -30,8 +28,7 @@ typedef struct stage_desc {
 typedef struct stage {
     host *gpu;
     host_target target;
-    void *pack_bytes;
-    kiln_pack *pack;
+    host_pack shaders;
     kiln_vulkan *vulkan;
     kiln_warmup *warmup; /* deterministic, on the calling thread */
 
@@ -60,13 +57,5 @@ kiln_catalog *stage_catalog(stage *set, const kiln_item *items, uint32_t count, 
 
 /* Begins the command buffer and rendering. */
 VkCommandBuffer stage_begin(stage *set);
-
-/* `error` is in scope for the call. */
-#define CHECK(call)                                                                                \
-    do {                                                                                           \
-        kiln_error error;                                                                          \
-        if (!(call))                                                                               \
-            host_fail("%s", error.message);                                                        \
-    } while (0)
 
 #endif

@@ -234,15 +234,15 @@ static void define_pipelines(const scene *s, const kiln_catalog *catalog) {
                                              .item = i,
                                              .traits = traits,
                                              .fallback_traits = &fallback};
-        CHECK(kiln_draw_list_set_pipeline(s->list, i, &pipeline, &error));
+        MUST(kiln_draw_list_set_pipeline(s->list, i, &pipeline, &error));
     }
 }
 
 /* In sixties from the last to the first, so that the transparent draws need sorting. */
 static void record_and_sort(const scene *s) {
     for (uint32_t first = OBJECTS; first; first -= 60)
-        CHECK(kiln_record(kiln_draw_list_recorder(s->list, 0), &s->draws[first - 60], 60, &error));
-    CHECK(kiln_draw_list_sort(s->list, &error));
+        MUST(kiln_record(kiln_draw_list_recorder(s->list, 0), &s->draws[first - 60], 60, &error));
+    MUST(kiln_draw_list_sort(s->list, &error));
 }
 
 static void define_materials_and_meshes(const scene *s) {
@@ -257,7 +257,7 @@ static void define_materials_and_meshes(const scene *s) {
             i == SCISSORED ? &scissor : &tint,
             i == SCISSORED || i == TINTED,
             {&(float){0.3f}, 0, i == GLOWING ? 4 : 0, VK_SHADER_STAGE_FRAGMENT_BIT}};
-        CHECK(kiln_draw_list_set_material(s->list, i, &material, &error));
+        MUST(kiln_draw_list_set_material(s->list, i, &material, &error));
     }
     for (uint32_t i = 0; i < GEOMETRIES; i++) {
         const kiln_buffer_range vertices = {.handle = KILN_VULKAN_HANDLE(s->vertices.buffer)};
@@ -266,29 +266,30 @@ static void define_materials_and_meshes(const scene *s) {
             geometry.index_format = i == INDEXED_16 ? KILN_INDEX_UINT16 : KILN_INDEX_UINT32;
             geometry.index_buffer.handle = KILN_VULKAN_HANDLE(s->indices[i].buffer);
         }
-        CHECK(kiln_draw_list_set_geometry(s->list, i, &geometry, &error));
+        MUST(kiln_draw_list_set_geometry(s->list, i, &geometry, &error));
     }
     for (uint32_t i = 0; i < MESHES; i++)
-        CHECK(kiln_draw_list_set_mesh(s->list, i, &s->meshes[i], &error));
+        MUST(kiln_draw_list_set_mesh(s->list, i, &s->meshes[i], &error));
 }
+
+static const kiln_dynamic pass_dynamic[] = {
+    {.kind = KILN_DYNAMIC_VIEWPORT, .viewport = {8, 4, SIZE - 16, SIZE - 8, 0, 1}},
+    {.kind = KILN_DYNAMIC_SCISSOR, .scissor = {0, 0, SIZE, SIZE}},
+    {.kind = KILN_DYNAMIC_BLEND_CONSTANTS, .blend_constants = {0.5f, 0.5f, 0.5f, 1}},
+    {.kind = KILN_DYNAMIC_DEPTH_BIAS, .depth_bias = {-1e6f, 0, 0}},
+    {.kind = KILN_DYNAMIC_LINE_WIDTH, .line_width = 1},
+    {.kind = KILN_DYNAMIC_STENCIL_REFERENCE, .number = 1},
+    {.kind = KILN_DYNAMIC_STENCIL_COMPARE_MASK, .number = 2},
+    {.kind = KILN_DYNAMIC_STENCIL_WRITE_MASK, .number = 3},
+    {.kind = KILN_DYNAMIC_CULL_MODE, .number = VK_CULL_MODE_BACK_BIT},
+    {.kind = KILN_DYNAMIC_TOPOLOGY, .number = VK_PRIMITIVE_TOPOLOGY_TRIANGLE_LIST},
+    {.kind = KILN_DYNAMIC_DEPTH_TEST, .number = 1},
+    {.kind = KILN_DYNAMIC_DEPTH_WRITE, .number = 0},
+    {.kind = KILN_DYNAMIC_DEPTH_COMPARE, .number = VK_COMPARE_OP_LESS}};
 
 /* Draws the list with its instances in `buffer_count` equal buffers, and compares the picture. */
 static kiln_draw_stats expect_picture(scene *s, const uint8_t *expected, uint32_t buffer_count,
                                       bool unbatched) {
-    static const kiln_dynamic dynamic[] = {
-        {.kind = KILN_DYNAMIC_VIEWPORT, .viewport = {8, 4, SIZE - 16, SIZE - 8, 0, 1}},
-        {.kind = KILN_DYNAMIC_SCISSOR, .scissor = {0, 0, SIZE, SIZE}},
-        {.kind = KILN_DYNAMIC_BLEND_CONSTANTS, .blend_constants = {0.5f, 0.5f, 0.5f, 1}},
-        {.kind = KILN_DYNAMIC_DEPTH_BIAS, .depth_bias = {-1e6f, 0, 0}},
-        {.kind = KILN_DYNAMIC_LINE_WIDTH, .line_width = 1},
-        {.kind = KILN_DYNAMIC_STENCIL_REFERENCE, .number = 1},
-        {.kind = KILN_DYNAMIC_STENCIL_COMPARE_MASK, .number = 2},
-        {.kind = KILN_DYNAMIC_STENCIL_WRITE_MASK, .number = 3},
-        {.kind = KILN_DYNAMIC_CULL_MODE, .number = VK_CULL_MODE_BACK_BIT},
-        {.kind = KILN_DYNAMIC_TOPOLOGY, .number = VK_PRIMITIVE_TOPOLOGY_TRIANGLE_LIST},
-        {.kind = KILN_DYNAMIC_DEPTH_TEST, .number = 1},
-        {.kind = KILN_DYNAMIC_DEPTH_WRITE, .number = 0},
-        {.kind = KILN_DYNAMIC_DEPTH_COMPARE, .number = VK_COMPARE_OP_LESS}};
     const uint32_t capacity = OBJECTS / buffer_count;
     kiln_instance_buffer buffers[8];
     for (uint32_t i = 0; i < buffer_count; i++)
@@ -306,8 +307,8 @@ static kiln_draw_stats expect_picture(scene *s, const uint8_t *expected, uint32_
     const kiln_pass pass = {
         .shared = {&(kiln_group){.handle = KILN_VULKAN_HANDLE(s->set->object_set)},
                    1,
-                   dynamic,
-                   HOST_COUNT(dynamic),
+                   pass_dynamic,
+                   HOST_COUNT(pass_dynamic),
                    {&(float){0}, 0, 4, VK_SHADER_STAGE_FRAGMENT_BIT}},
         .instances = &instances,
         .indirect = &indirect,
@@ -317,7 +318,7 @@ static kiln_draw_stats expect_picture(scene *s, const uint8_t *expected, uint32_
     memset(s->indirect.mapped, 0, s->indirect.size);
     VkCommandBuffer commands = stage_begin(s->set);
     kiln_vulkan_encoder_begin(&s->set->encoder, commands, s->set->state);
-    CHECK(kiln_draw_list_encode(s->list, s->set->state, &pass, &error));
+    MUST(kiln_draw_list_encode(s->list, s->set->state, &pass, &error));
     assert_true(memcmp(finish_picture(s, commands), expected, PIXEL_BYTES) == 0);
     return stats;
 }
@@ -344,8 +345,8 @@ static scene *scene_create(bool multi_draw) {
                                      VK_BUFFER_USAGE_INDIRECT_BUFFER_BIT);
     for (int i = 0; i < PIPELINES; i++)
         s->items[i] = describe_pipeline(s->set, "", i);
-    CHECK(s->list = kiln_draw_list_create(
-              &(kiln_draw_list_desc){.layers = layers, .layer_count = 2}, &error));
+    MUST(s->list = kiln_draw_list_create(&(kiln_draw_list_desc){.layers = layers, .layer_count = 2},
+                                         &error));
     define_materials_and_meshes(s);
     for (uint32_t i = 0; i < OBJECTS; i++)
         ((uint32_t *)s->objects_in_order.mapped)[i] = i;
@@ -385,11 +386,11 @@ static void batching_never_changes_the_picture(void **unused) {
     VkPhysicalDeviceFeatures features = gpu->features;
     const VkPhysicalDeviceLimits limits = {.maxDrawIndirectCount = 5};
     const kiln_vulkan_encoder_desc lesser = {gpu->device, vkGetDeviceProcAddr, &features, &limits};
-    CHECK(kiln_vulkan_encoder_init(&s->set->encoder, &lesser, &error));
+    MUST(kiln_vulkan_encoder_init(&s->set->encoder, &lesser, &error));
     assert_true(expect_picture(s, expected, 1, false).breaks[KILN_BREAK_LIMIT] > 0);
 
     features.drawIndirectFirstInstance = false;
-    CHECK(kiln_vulkan_encoder_init(&s->set->encoder, &lesser, &error));
+    MUST(kiln_vulkan_encoder_init(&s->set->encoder, &lesser, &error));
     assert_int_equal(expect_picture(s, expected, 1, false).multi_draws, 0);
     free(expected);
     scene_destroy(s);
@@ -425,7 +426,7 @@ static void a_catalog_switches_from_its_fallbacks_in_one_frame(void **unused) {
     uint8_t *grey = picture_by_hand(s, fallbacks, "fallbacks");
     for (int warmed = 0; warmed < PIPELINES; warmed++) {
         assert_true(expect_picture(s, grey, 1, false).dropped > 0);
-        CHECK(kiln_warmup_frame(s->set->warmup, 1, NULL, &error));
+        MUST(kiln_warmup_frame(s->set->warmup, 1, NULL, &error));
     }
     uint8_t *real = picture_by_hand(s, kiln_catalog_table(catalog)->pipelines, "switched");
     assert_true(memcmp(grey, real, PIXEL_BYTES) != 0);

@@ -5,7 +5,7 @@
 #include <stdlib.h>
 
 /* The call succeeds, at once or after running out of memory. `error` is in scope. */
-#define MUST(scene, call)                                                                          \
+#define SUCCEED(scene, call)                                                                       \
     for (kiln_error error; !(call); (scene)->retries = false)                                      \
         if (!(scene)->retries || error.code != KILN_ERROR_MEMORY) {                                \
             fail_msg("%s", error.message);                                                         \
@@ -51,7 +51,7 @@ static void define_pipeline(world *scene, uint32_t i) {
                                    pick(&scene->seed, 4) ? 0 : 1u << 1, pick(&scene->seed, 4) == 0};
     if (pick(&scene->seed, 20) == 0)
         pipeline->pipeline.handle = 0;
-    MUST(scene, kiln_draw_list_set_pipeline(scene->list, i * scene->spread, pipeline, &error));
+    SUCCEED(scene, kiln_draw_list_set_pipeline(scene->list, i * scene->spread, pipeline, &error));
 }
 
 static void define_material(world *scene, uint32_t i) {
@@ -60,8 +60,8 @@ static void define_material(world *scene, uint32_t i) {
         plain_material(&scene->seed, 1, made);
     else
         random_material(&scene->seed, made);
-    MUST(scene,
-         kiln_draw_list_set_material(scene->list, i * scene->spread, &made->material, &error));
+    SUCCEED(scene,
+            kiln_draw_list_set_material(scene->list, i * scene->spread, &made->material, &error));
 }
 
 static void define_geometry(world *scene, uint32_t i) {
@@ -74,14 +74,14 @@ static void define_geometry(world *scene, uint32_t i) {
     geometry->index_format = (kiln_index_format)pick(&scene->seed, 3);
     if (geometry->index_format)
         geometry->index_buffer.handle = 20 + pick(&scene->seed, 2);
-    MUST(scene, kiln_draw_list_set_geometry(scene->list, i, geometry, &error));
+    SUCCEED(scene, kiln_draw_list_set_geometry(scene->list, i, geometry, &error));
 }
 
 static void define_mesh(world *scene, uint32_t i, uint32_t geometries) {
     kiln_mesh *mesh = &scene->meshes[i];
     *mesh = (kiln_mesh){pick(&scene->seed, geometries), 100 * i, 3 + pick(&scene->seed, 9), 0};
     mesh->base_vertex = (int32_t)pick(&scene->seed, 9) - 4;
-    MUST(scene, kiln_draw_list_set_mesh(scene->list, i * scene->spread, mesh, &error));
+    SUCCEED(scene, kiln_draw_list_set_mesh(scene->list, i * scene->spread, mesh, &error));
 }
 
 world *world_create(const world_desc *desc) {
@@ -101,7 +101,7 @@ world *world_create(const world_desc *desc) {
     scene->draws = test_calloc(WORLD_OBJECTS, sizeof *scene->draws);
     const kiln_draw_list_desc list = {scene->orders, scene->layer_count, WORLD_RECORDERS,
                                       desc->instructions, test_heap_allocator(&scene->heap)};
-    MUST(scene, scene->list = kiln_draw_list_create(&list, &error));
+    SUCCEED(scene, scene->list = kiln_draw_list_create(&list, &error));
     const uint32_t geometries = pick(seed, 2) ? 1 : 1 + pick(seed, WORLD_IDS);
     for (uint32_t i = 0; i < WORLD_IDS; i++) {
         define_pipeline(scene, i);
@@ -167,7 +167,7 @@ void world_add(world *scene, size_t count) {
     for (size_t i = 0; i < count; i++) {
         world_draw *added = &scene->draws[scene->retained_count++];
         *added = (world_draw){.draw = random_draw(scene), .submission = scene->submitted++};
-        MUST(scene, kiln_draw_list_add(scene->list, &added->draw, 1, &added->id, &error));
+        SUCCEED(scene, kiln_draw_list_add(scene->list, &added->draw, 1, &added->id, &error));
     }
 }
 
@@ -182,7 +182,7 @@ static void update_many(world *scene) {
         ids[i] = chosen->id;
         draws[i] = chosen->draw;
     }
-    MUST(scene, kiln_draw_list_update(scene->list, ids, draws, 200, &error));
+    SUCCEED(scene, kiln_draw_list_update(scene->list, ids, draws, 200, &error));
 }
 
 void world_stir(world *scene, size_t count) {
@@ -197,12 +197,12 @@ void world_stir(world *scene, size_t count) {
             if (draw.layer != chosen->draw.layer)
                 chosen->submission = scene->submitted++;
             chosen->draw = draw;
-            MUST(scene, kiln_draw_list_update(scene->list, &chosen->id, &draw, 1, &error));
+            SUCCEED(scene, kiln_draw_list_update(scene->list, &chosen->id, &draw, 1, &error));
         } else if (choice == 1) {
             const float depth = chosen->draw.depth = random_depth(scene);
-            MUST(scene, kiln_draw_list_move(scene->list, &chosen->id, &depth, 1, &error));
+            SUCCEED(scene, kiln_draw_list_move(scene->list, &chosen->id, &depth, 1, &error));
         } else if (choice == 2) {
-            MUST(scene, kiln_draw_list_remove(scene->list, &chosen->id, 1, &error));
+            SUCCEED(scene, kiln_draw_list_remove(scene->list, &chosen->id, 1, &error));
             *chosen = scene->draws[--scene->retained_count];
         } else if (scene->retained_count < WORLD_OBJECTS / 2) {
             world_add(scene, 1);
@@ -218,9 +218,9 @@ void world_frame(world *scene, size_t count) {
         world_draw *added = &scene->draws[scene->count++];
         *added = (world_draw){.draw = random_draw(scene),
                               .submission = (uint64_t)(recorder + 1) << 32 | i};
-        MUST(scene,
-             kiln_record(kiln_draw_list_recorder(scene->list, recorder), &added->draw, 1, &error));
+        SUCCEED(scene, kiln_record(kiln_draw_list_recorder(scene->list, recorder), &added->draw, 1,
+                                   &error));
     }
-    MUST(scene, kiln_draw_list_sort(scene->list, &error));
+    SUCCEED(scene, kiln_draw_list_sort(scene->list, &error));
     assert_int_equal(kiln_draw_list_count(scene->list), scene->count);
 }

@@ -18,8 +18,8 @@
     X(SetViewport)                                                                                 \
     X(SetScissor)                                                                                  \
     X(SetBlendConstants)                                                                           \
-    X(SetDepthBias) X(SetLineWidth) X(SetStencilReference) X(SetStencilCompareMask)                \
-        X(SetStencilWriteMask)
+    X(SetDepthBias)                                                                                \
+    X(SetLineWidth) X(SetStencilReference) X(SetStencilCompareMask) X(SetStencilWriteMask)
 
 /* Core in 1.3, and before that the same with EXT on the end. */
 #define EXTENDED_COMMANDS(X)                                                                       \
