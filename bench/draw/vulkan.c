@@ -215,8 +215,8 @@ static void create_buffers(bench *b) {
     uint32_t *indices = host_allocate(corners, sizeof *indices);
     uint64_t seed = 8;
     for (uint32_t i = 0; i < corners; i++) {
-        vertices[2 * i] = (i % 3 == 1 ? 1 : -1) + (float)scene_random(&seed, 100) / 200;
-        vertices[2 * i + 1] = (i % 3 == 2 ? 1 : -1) + (float)scene_random(&seed, 100) / 200;
+        vertices[2 * i] = (i % 3 == 1 ? 1.0f : -1.0f) + (float)scene_random(&seed, 100) / 200;
+        vertices[2 * i + 1] = (i % 3 == 2 ? 1.0f : -1.0f) + (float)scene_random(&seed, 100) / 200;
         indices[i] = i % 3;
     }
     b->vertices = host_buffer_upload(gpu, vertices, b->scene.meshes * MESH_VERTEX_BYTES,

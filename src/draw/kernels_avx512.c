@@ -186,7 +186,7 @@ KERNEL KILN_INLINE __m512i gather_16(const uint32_t *table, const uint32_t *plac
 KERNEL KILN_INLINE size_t keep_current(const uint64_t *words, size_t count, const uint32_t *stale,
                                        uint64_t index_mask, uint64_t *out) {
     _Alignas(64) uint32_t places[TILE];
-    __mmask16 current[TILE / 16];
+    __mmask16 current[TILE / 16] = {0};
     const size_t whole = count / 16 * 16;
     for (size_t i = 0; i < whole; i += 16)
         _mm512_store_si512(places + i, _mm512_srli_epi32(indices_of_16(words + i, index_mask), 5));

@@ -139,7 +139,8 @@ static void sort_ties(const tie_sorter *ties, uint64_t *words, size_t count, uns
 
 void kiln_sort_ties(kiln_word_sorter *sorter, const kiln_long_keys *keys, uint64_t *words,
                     uint64_t *spare, size_t count) {
-    const tie_sorter ties = {sorter, keys, spare, kiln_low_mask(keys->index_bits)};
+    tie_sorter ties = {sorter, keys, NULL, kiln_low_mask(keys->index_bits)};
+    ties.spare = spare;
     sort_ties(&ties, words, count, KILN_WORD_BITS - keys->index_bits);
 }
 

@@ -11,8 +11,8 @@
 typedef struct worker {
     rig *owner; /* of the list */
     rig *own;   /* to encode into */
-    uint32_t number;
     uint64_t pauses;
+    uint32_t number;
     bool done;
 } worker;
 
