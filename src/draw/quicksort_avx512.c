@@ -60,8 +60,9 @@ VECTOR void order_lanes(__m512d *rows, int count, int apart) {
 
 /* A bitonic merge of each `width` sorted columns with the next `width`. */
 VECTOR void merge_columns(__m512d *rows, int count, int width) {
+    const int half = count / 2;
     KILN_UNROLL
-    for (int i = 0; i < count / 2; i++) {
+    for (int i = 0; i < half; i++) {
         __m512d low = rows[i], high = swap_lanes(rows[count - 1 - i], 2 * width - 1);
         order_rows(&low, &high);
         rows[i] = _mm512_mask_mov_pd(low, lanes_with_bit(width), high);
