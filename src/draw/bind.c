@@ -176,8 +176,7 @@ KILN_NOINLINE static void bind_material(kiln_binder *binder, const kiln_stored_m
     bind_groups(binder, stored);
     bind_push_constants(binder, &stored->material);
     bind_dynamic(binder, &stored->material, mirrored);
-    if (!(stored->uses & (KILN_USES_MORE | binder->shared_slots |
-                          (binder->traits->unused_groups & KILN_USES_GROUPS))))
+    if (!(stored->uses & (KILN_USES_MORE | (binder->traits->unused_groups & KILN_USES_GROUPS))))
         binder->quick_uses = stored->uses;
 }
 

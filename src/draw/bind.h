@@ -45,8 +45,9 @@ typedef struct kiln_binder {
     uint32_t lacks;
     kiln_pipeline_binding pipeline;
     const kiln_pipeline_traits *traits;
-    /* If the material is only groups that hide none of the pass's, its kiln_stored_material.uses.
-     * Another that uses the same leaves nothing to bind or undo but those groups. */
+    /* If the material is only groups, all of which the pipeline takes, its
+     * kiln_stored_material.uses. Another that uses the same leaves nothing to bind or undo but
+     * those groups. */
     uint32_t quick_uses;
     bool indexed;
 

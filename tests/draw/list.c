@@ -131,6 +131,25 @@ static void a_mirrored_instance_is_not_merged(void **unused) {
     rig_destroy(r);
 }
 
+static void dynamic_state_is_set_again_unless_the_traits_say_that_it_stays(void **unused) {
+    (void)unused;
+    rig *r = rig_create(&(rig_desc){0});
+    r->pass.shared.dynamic = &(kiln_dynamic){.kind = KILN_DYNAMIC_SCISSOR};
+    r->pass.shared.dynamic_count = 1;
+    rig_record(r, (kiln_draw[]){{.pipeline = 0}, {.pipeline = 1}}, 2);
+    assert_true(rig_encode(r));
+    assert_int_equal(r->stats.sets.applied[KILN_STATE_DYNAMIC], 2);
+    for (uint32_t i = 0; i < 2; i++) {
+        const kiln_pipeline_binding api = model_pipeline(30 * i, KILN_BIND_GRAPHICS);
+        const kiln_draw_pipeline pipeline = {.pipeline = {api.handle, api.layout.handle},
+                                             .traits.dynamic = KILN_DYNAMIC_BIT(SCISSOR)};
+        assert_true(kiln_draw_list_set_pipeline(r->list, i, &pipeline, NULL));
+    }
+    assert_true(rig_encode(r));
+    assert_int_equal(r->stats.sets.applied[KILN_STATE_DYNAMIC], 1);
+    rig_destroy(r);
+}
+
 static void a_multiple_of_the_capacity_is_all_drawn(void **unused) {
     (void)unused;
     rig *r = rig_create(&(rig_desc){0});
@@ -284,6 +303,7 @@ int main(void) {
         cmocka_unit_test(the_last_bit_of_depth_counts_beside_the_largest_ids),
         cmocka_unit_test(transparent_draws_at_equal_depth_keep_their_order_every_frame),
         cmocka_unit_test(a_mirrored_instance_is_not_merged),
+        cmocka_unit_test(dynamic_state_is_set_again_unless_the_traits_say_that_it_stays),
         cmocka_unit_test(a_multiple_of_the_capacity_is_all_drawn),
         cmocka_unit_test(long_runs_and_long_batches_stay_whole),
         cmocka_unit_test(meshes_of_one_geometry_batch_whatever_their_ids),

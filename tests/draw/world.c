@@ -179,6 +179,8 @@ static void update_many(world *scene) {
         world_draw *chosen = &scene->draws[pick(&scene->seed, (uint32_t)scene->retained_count)];
         if (pick(&scene->seed, 10) == 0)
             chosen->draw.object = pick(&scene->seed, WORLD_OBJECTS);
+        else if (pick(&scene->seed, 10) == 0)
+            chosen->draw.key = random_draw(scene).key;
         ids[i] = chosen->id;
         draws[i] = chosen->draw;
     }
