@@ -68,7 +68,7 @@ KILN_INLINE uint64_t *radix_passes(const kiln_sort_job *job, uint64_t varying,
     for (unsigned pass = 0; pass < passes; pass++) {
         uint32_t *starts = counts->digits[pass % 2], *next = counts->digits[1 - pass % 2];
         const unsigned shift = shifts[pass];
-        counts_to_starts(starts, mask + 1);
+        counts_to_starts(starts, (size_t)1 << bits);
         if (pass + 1 < passes) {
             const unsigned next_shift = shifts[pass + 1];
             memset(next, 0, sizeof(uint32_t) << bits);
