@@ -314,7 +314,7 @@ static void compare_pictures(bench *b) {
 static void measure(bench *b) {
     static double cpu[CONTENDER_COUNT][MAX_FRAMES], gpu[CONTENDER_COUNT][MAX_FRAMES];
     const VkPhysicalDeviceProperties *device = &b->set->gpu->properties;
-    const size_t frames = device->deviceType == VK_PHYSICAL_DEVICE_TYPE_CPU ? 3 : 21;
+    const size_t frames = device->deviceType == VK_PHYSICAL_DEVICE_TYPE_CPU ? 3 : 31;
     compare_pictures(b);
     for (size_t frame = 0; frame < frames; frame++)
         for (int who = 0; who < CONTENDER_COUNT; who++)

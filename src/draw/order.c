@@ -168,14 +168,23 @@ static uint64_t *key_changed(const keying *keys, uint64_t *words) {
 
 /* ---- Ordering them ---- */
 
+static void swap_arrays(kiln_layer *layer) {
+    const kiln_words spare = layer->spare;
+    layer->spare = layer->words;
+    layer->words = spare;
+}
+
 static void order_afresh(kiln_draw_list *list, uint32_t number, const keying *keys, size_t count) {
     kiln_layer *layer = keys->layer;
-    uint64_t *words = layer->words.items;
+    uint64_t *words = layer->words.items, *spare = layer->spare.items;
     layer->keys_cut = false;
     key_rest(list, number, keys, 0, words);
-    if (layer->order != KILN_ORDER_SUBMISSION)
-        kiln_sort_words(&list->sorter, &(kiln_sort_job){words, layer->spare.items, words, count,
-                                                        layer->format.index_bits});
+    if (layer->order == KILN_ORDER_SUBMISSION)
+        return;
+    if (kiln_sort_prefers_spare(&list->sorter, count))
+        swap_arrays(layer);
+    kiln_sort_words(&list->sorter, &(kiln_sort_job){words, spare, layer->words.items, count,
+                                                    layer->format.index_bits});
 }
 
 /* The spare array is the workshop: new words are made at its front and sorted to its back, and the
@@ -197,8 +206,7 @@ static void order_changes(kiln_draw_list *list, uint32_t number, const keying *k
         layer->changed[at] |= at == retained / 32 ? UINT32_MAX << retained % 32 : UINT32_MAX;
     keys->kernels->merge(layer->words.items, layer->count, layer->changed,
                          kiln_low_mask(layer->format.index_bits), fresh, count, spare.items);
-    layer->spare = layer->words;
-    layer->words = spare;
+    swap_arrays(layer);
 }
 
 static void order_ties(kiln_draw_list *list, const keying *keys) {

@@ -30,12 +30,15 @@ static void split_and_sort(kiln_word_sorter *sorter, const kiln_sort_job *job, i
     }
     ends[groups++] = (uint32_t)job->count;
 
-    for (size_t i = 0, start = 0; i < groups; start = ends[i++])
-        if (ends[i] > start)
-            sort_level(sorter,
-                       &(kiln_sort_job){job->spare + start, job->words + start, job->result + start,
-                                        ends[i] - start, job->sorted_bits},
-                       level + 1);
+    /* Groups that stay where they are can all share the same spare room, which keeps it in the
+     * cache. */
+    const bool stay = job->result == job->spare;
+    for (size_t i = 0, start = 0; i < groups; start = ends[i++]) {
+        const kiln_sort_job group = {job->spare + start, job->words + (stay ? 0 : start),
+                                     job->result + start, ends[i] - start, job->sorted_bits};
+        if (group.count)
+            sort_level(sorter, &group, level + 1);
+    }
 }
 
 static void sort_level(kiln_word_sorter *sorter, const kiln_sort_job *job, int level) {
@@ -47,6 +50,10 @@ static void sort_level(kiln_word_sorter *sorter, const kiln_sort_job *job, int l
 
 void kiln_sort_words(kiln_word_sorter *sorter, const kiln_sort_job *job) {
     sort_level(sorter, job, 0);
+}
+
+bool kiln_sort_prefers_spare(const kiln_word_sorter *sorter, size_t count) {
+    return count > sorter->kernels->split_above;
 }
 
 /* ---- Ties ----

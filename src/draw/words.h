@@ -16,6 +16,9 @@ typedef struct kiln_word_sorter {
 
 void kiln_sort_words(kiln_word_sorter *sorter, const kiln_sort_job *job);
 
+/* Whether a sort of `count` words is faster with its result in the spare array. */
+bool kiln_sort_prefers_spare(const kiln_word_sorter *sorter, size_t count);
+
 /* Where the rest of each key comes from. */
 typedef struct kiln_long_keys {
     /* Remakes each word from its index and the bits of its key that follow the first `skip`. */
