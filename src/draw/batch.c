@@ -115,44 +115,72 @@ static void close_open(kiln_batcher *batcher, uint32_t end) {
 
 /* ---- A chunk ---- */
 
-/* Counts the batches, from `starts` on and up to `most`, that need only their material's groups
- * bound, and lists those groups. */
+/* What a batch needs bound, where that is no more than these. NULL for what stays. */
+typedef struct quick_batch {
+    const kiln_group *groups;
+    const kiln_geometry *geometry;
+} quick_batch;
+
+/* Lists the batches from `starts` on, up to `most`, for as long as they are quick. */
 static size_t find_quick(const kiln_batcher *batcher, const kiln_chunk *chunk,
-                         const uint32_t *starts, size_t most, const kiln_group **groups) {
+                         const uint32_t *starts, size_t most, quick_batch *found) {
     const kiln_binder *binder = &batcher->binder;
     const kiln_run *runs = batcher->runs + 1;
     const unsigned shift = chunk->shift + chunk->mesh_bits;
     const uint64_t material_bits =
         kiln_low_mask((unsigned)binder->format.pipeline_shift - chunk->mesh_bits) - 1;
     const uint64_t rest = binder->bound >> chunk->mesh_bits & ~material_bits;
+    uint64_t last_material = binder->bound >> chunk->mesh_bits ^ rest;
+    uint32_t last_geometry = binder->geometry;
     for (size_t i = 0; i < most; i++) {
         const kiln_run run = runs[starts[i]];
         const uint64_t material = chunk->words[kiln_run_end(run) - 1] >> shift ^ rest;
-        if (material & ~material_bits ||
-            kiln_run_mesh(chunk->meshes, run)->geometry != binder->geometry ||
-            binder->materials[material / 2].uses != binder->quick_uses)
+        const uint32_t geometry = kiln_run_mesh(chunk->meshes, run)->geometry;
+        if (material & ~material_bits)
             return i;
-        groups[i] = binder->materials[material / 2].material.groups;
+        const kiln_stored_material *stored = &binder->materials[material / 2];
+        if (stored->uses != binder->quick_uses && material != last_material)
+            return i;
+        const kiln_group *groups[] = {NULL,
+                                      stored->material.groups}; /* a branch would be mispredicted */
+        found[i] = (quick_batch){groups[material != last_material], NULL};
+        last_material = material;
+        if (geometry == last_geometry)
+            continue;
+        if (geometry & KILN_MESH_UNSET ||
+            binder->geometries[geometry & KILN_ID_MASK].shape != binder->quick_shape)
+            return i;
+        found[i].geometry = &binder->geometries[geometry & KILN_ID_MASK].geometry;
+        last_geometry = geometry;
     }
     return most;
 }
 
-/* In a sorted frame most batches differ from the one before in material alone. This draws those
- * that do, does their accounts all at once, and returns how many they were. */
+/* In a sorted frame most batches differ from the one before only in a material or a geometry that
+ * fills the same slots. This draws those that do, does their accounts all at once, and returns how
+ * many they were. */
 static size_t draw_quickly(kiln_batcher *batcher, const kiln_chunk *chunk, const uint32_t *starts,
                            size_t most) {
     kiln_binder *binder = &batcher->binder;
-    const kiln_group *groups[QUICK_BATCHES];
-    const size_t count = find_quick(batcher, chunk, starts, KILN_MIN(most, QUICK_BATCHES), groups);
+    quick_batch found[QUICK_BATCHES];
+    const size_t count = find_quick(batcher, chunk, starts, KILN_MIN(most, QUICK_BATCHES), found);
+    size_t materials = 0;
     for (size_t i = 0; i < count; i++) {
-        kiln_bind_quickly(binder, groups[i]);
+        if (found[i].groups) {
+            kiln_bind_groups_quickly(binder, found[i].groups);
+            materials++;
+        }
+        if (found[i].geometry)
+            kiln_bind_geometry_quickly(binder, found[i].geometry);
         draw_runs(batcher, chunk, starts[i], starts[i + 1]);
     }
-    const uint32_t end = kiln_run_end(batcher->runs[starts[count]]);
-    binder->bound = chunk->words[end - 1] >> chunk->shift;
-    binder->draws += end - kiln_run_end(batcher->runs[starts[0]]);
+    const kiln_run last = batcher->runs[starts[count]];
+    binder->bound = chunk->words[kiln_run_end(last) - 1] >> chunk->shift;
+    binder->geometry = kiln_run_mesh(chunk->meshes, last)->geometry;
+    binder->draws += kiln_run_end(last) - kiln_run_end(batcher->runs[starts[0]]);
     batcher->stats.commands += starts[count] - starts[0];
-    batcher->stats.breaks[KILN_BREAK_MATERIAL] += count;
+    batcher->stats.breaks[KILN_BREAK_MATERIAL] += materials;
+    batcher->stats.breaks[KILN_BREAK_GEOMETRY] += count - materials;
     return count;
 }
 
@@ -169,7 +197,8 @@ static void draw_batches(kiln_batcher *batcher, const kiln_chunk *chunk, const u
             draw_runs(batcher, chunk, first, next);
         starts++;
         /* Only words in order of state have a shift. */
-        if (reason == KILN_BREAK_MATERIAL && chunk->shift && !batcher->unbatched)
+        if ((reason == KILN_BREAK_MATERIAL || reason == KILN_BREAK_GEOMETRY) && chunk->shift &&
+            !batcher->unbatched)
             starts += draw_quickly(batcher, chunk, starts, (size_t)(end - starts));
     }
 }

@@ -176,7 +176,8 @@ KILN_NOINLINE static void bind_material(kiln_binder *binder, const kiln_stored_m
     bind_groups(binder, stored);
     bind_push_constants(binder, &stored->material);
     bind_dynamic(binder, &stored->material, mirrored);
-    if (!(stored->uses & (KILN_USES_MORE | (binder->traits->unused_groups & KILN_USES_GROUPS))))
+    if (stored->uses & KILN_USES_GROUPS &&
+        !(stored->uses & (KILN_USES_MORE | (binder->traits->unused_groups & KILN_USES_GROUPS))))
         binder->quick_uses = stored->uses;
 }
 
@@ -185,12 +186,13 @@ static void bind_geometry(kiln_binder *binder, uint32_t tagged) {
     const uint32_t id = tagged & KILN_ID_MASK;
     binder->geometry = tagged;
     if (!have(binder, KILN_LACKS_GEOMETRY, !(tagged & KILN_MESH_UNSET), "mesh", id) ||
-        !have(binder, KILN_LACKS_GEOMETRY, binder->geometries[id].set, "geometry", id))
+        !have(binder, KILN_LACKS_GEOMETRY, binder->geometries[id].shape != 0, "geometry", id))
         return;
     const kiln_geometry *geometry = &binder->geometries[id].geometry;
     kiln_state *state = binder->state;
     const uint32_t count = geometry->vertex_buffer_count;
     const uint32_t instance_slot = binder->instances ? binder->instance_slot : UINT32_MAX;
+    binder->quick_shape = instance_slot < count ? KILN_NOT_QUICK : binder->geometries[id].shape;
     for (uint32_t slot = 0; slot < count; slot++)
         if (slot != instance_slot)
             kiln_state_put_vertex_buffer(state, slot, &geometry->vertex_buffers[slot]);
@@ -224,7 +226,7 @@ kiln_break kiln_bind(kiln_binder *binder, uint64_t next) {
         const bool holds =
             !new_pipeline || bind_pipeline(binder, (uint32_t)(next >> format->pipeline_shift));
         if (holds && !(change & 1) && material->uses == binder->quick_uses)
-            kiln_bind_quickly(binder, material->material.groups);
+            kiln_bind_groups_quickly(binder, material->material.groups);
         else
             bind_material(binder, material, next >> format->mesh_bits & 1);
     }

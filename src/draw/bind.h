@@ -49,6 +49,7 @@ typedef struct kiln_binder {
      * kiln_stored_material.uses. Another that uses the same leaves nothing to bind or undo but
      * those groups. */
     uint32_t quick_uses;
+    uint32_t quick_shape; /* likewise the geometry's, if the instances hide none of its buffers */
     bool indexed;
 
     /* The first id that was not set. */
@@ -68,8 +69,18 @@ void kiln_binder_end(kiln_binder *binder, kiln_state_counts *sets);
 /* Binds what differs between the last state and `next`, and returns the first such thing. */
 kiln_break kiln_bind(kiln_binder *binder, uint64_t next);
 
+/* For a geometry of kiln_binder.quick_shape. */
+KILN_INLINE void kiln_bind_geometry_quickly(const kiln_binder *binder,
+                                            const kiln_geometry *geometry) {
+    kiln_state *state = binder->state;
+    for (uint32_t slot = 0; slot < geometry->vertex_buffer_count; slot++)
+        kiln_state_put_vertex_buffer(state, slot, &geometry->vertex_buffers[slot]);
+    if (binder->indexed)
+        kiln_state_put_index_buffer(state, &geometry->index_buffer, geometry->index_format);
+}
+
 /* For the groups of a material that uses kiln_binder.quick_uses. */
-KILN_INLINE void kiln_bind_quickly(const kiln_binder *binder, const kiln_group *groups) {
+KILN_INLINE void kiln_bind_groups_quickly(const kiln_binder *binder, const kiln_group *groups) {
     kiln_state *state = binder->state;
     for (uint32_t slots = binder->quick_uses & KILN_USES_GROUPS; slots; slots &= slots - 1)
         kiln_state_put_group(state, &state->points[KILN_BIND_GRAPHICS], kiln_lowest_bit(slots),

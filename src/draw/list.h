@@ -41,7 +41,7 @@ typedef struct kiln_stored_material {
 } kiln_stored_material;
 
 typedef struct kiln_stored_geometry {
-    bool set;
+    uint32_t shape;     /* 0 if not set; equal for those that fill the same slots */
     uint32_t next_rank; /* while ranking meshes */
     kiln_geometry geometry;
     kiln_storage_block storage;

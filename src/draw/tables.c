@@ -198,7 +198,7 @@ bool kiln_draw_list_set_geometry(kiln_draw_list *list, uint32_t id, const kiln_g
     uint8_t *cursor = stored->storage.bytes;
     stored->geometry = given;
     stored->geometry.vertex_buffers = store(&cursor, given.vertex_buffers, size);
-    stored->set = geometry != NULL;
+    stored->shape = geometry ? (given.index_format ? 2u : 1u) + 2 * given.vertex_buffer_count : 0;
     list->sorted = false;
     return true;
 }
@@ -220,7 +220,7 @@ bool kiln_draw_list_set_mesh(kiln_draw_list *list, uint32_t id, const kiln_mesh 
                              kiln_error *error) {
     kiln_tables *tables = &list->tables;
     const kiln_stored_geometry *geometries = tables->geometries.items;
-    if (mesh && (mesh->geometry >= tables->geometries.count || !geometries[mesh->geometry].set))
+    if (mesh && (mesh->geometry >= tables->geometries.count || !geometries[mesh->geometry].shape))
         return KILN_FAIL(error, KILN_ERROR_NOT_FOUND, "mesh %u names geometry %u, which is not set",
                          id, mesh->geometry);
     kiln_stored_mesh *stored =

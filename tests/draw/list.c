@@ -47,6 +47,7 @@ static void sorting_and_shared_buffers_remove_most_sets(void **unused) {
     assert_true(percent_skipped(true, KILN_ORDER_STATE, &stats) >= 41);
     assert_int_equal(stats.sets.applied[KILN_STATE_PIPELINE], 256);
     assert_int_equal(kiln_draw_stats_worst_break(&stats), KILN_BREAK_GEOMETRY);
+    assert_int_equal(stats.breaks[KILN_BREAK_MATERIAL] + 256, stats.sets.applied[KILN_STATE_GROUP]);
 
     assert_true(percent_skipped(false, KILN_ORDER_STATE, &stats) >= 90);
     assert_int_equal(stats.sets.applied[KILN_STATE_VERTEX_BUFFER], 1);

@@ -72,6 +72,10 @@ static void define_geometry(world *scene, uint32_t i) {
     *geometry = (kiln_geometry){.vertex_buffers = scene->vertex_buffers[i],
                                 .vertex_buffer_count = pick(&scene->seed, 3)};
     geometry->index_format = (kiln_index_format)pick(&scene->seed, 3);
+    if (scene->regular && pick(&scene->seed, 8)) {
+        geometry->vertex_buffer_count = 2;
+        geometry->index_format = pick(&scene->seed, 2) ? KILN_INDEX_UINT16 : KILN_INDEX_UINT32;
+    }
     if (geometry->index_format)
         geometry->index_buffer.handle = 20 + pick(&scene->seed, 2);
     SUCCEED(scene, kiln_draw_list_set_geometry(scene->list, i, geometry, &error));

@@ -31,7 +31,7 @@ typedef struct world {
 
     uint32_t spread;   /* ids are multiples of this, which makes keys long */
     uint32_t variety;  /* how many of each kind draws choose from */
-    bool regular;      /* one layout, and materials that are mostly alike in shape */
+    bool regular;      /* one layout, and materials and geometries mostly alike in shape */
     uint32_t depths;   /* how they are chosen */
     uint64_t key_mask; /* likewise */
     kiln_order orders[WORLD_LAYERS];
