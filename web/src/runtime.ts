@@ -65,6 +65,7 @@ export interface Host {
 }
 
 const ENOSYS = 52;
+const PAGE_BYTES = 65536;
 const encoder = new TextEncoder();
 const decoder = new TextDecoder();
 
@@ -120,9 +121,20 @@ export class Runtime {
     this.floats = new Float32Array(buffer);
   }
 
+  /** C grows its memory by just what it lacks, and each step is slow. This makes the steps few. */
+  #grown(): void {
+    const { memory } = this.c;
+    try {
+      memory.grow(Math.ceil(memory.buffer.byteLength / PAGE_BYTES / 2));
+    } catch {
+      // Near the limit, what C asked for is enough.
+    }
+    this.#view();
+  }
+
   #imports(module: WebAssembly.Module): WebAssembly.Imports {
     const host = (id: number) => this.hosts.get(id) as Host;
-    const env: WebAssembly.ModuleImports = { emscripten_notify_memory_growth: () => this.#view() };
+    const env: WebAssembly.ModuleImports = { emscripten_notify_memory_growth: () => this.#grown() };
     const wasi: WebAssembly.ModuleImports = {
       clock_time_get: (_clock: number, _precision: bigint, result: number) => {
         const nanoseconds = BigInt(Math.round(performance.now() * 1e6));
