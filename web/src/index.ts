@@ -1,4 +1,3 @@
-/// <reference types="@webgpu/types" preserve="true" />
 import { KilnError } from "./error.js";
 import { DrawList, type DrawListOptions } from "./list.js";
 import { Pack } from "./pack.js";
