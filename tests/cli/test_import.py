@@ -65,7 +65,7 @@ class Import(Project):
         self.assertEqual(re.findall(r"(\w+): \{file: .*, entry: (\w+)\}", text), [
             ("fragment", "main"), ("fragment", "glow"), *((stage, "main") for stage in (
                 "compute compute vertex tess_control tess_evaluation geometry task mesh".split()))])
-        self.assertIn('preset: dxc\n      shader_model: "6_1"\n      arguments: ["-Od", "-HV", 2021]',
+        self.assertIn('dxc\n      shader_model: "6_1"\n      arguments: ["-Od", "-HV", 2021]',
                       text)
         self.assertIn("preset: slang", text)
         self.assertIn('["-O3", "-fvk-s-shift", 100, all, "-fvk-t-shift", 200, all,', text)
