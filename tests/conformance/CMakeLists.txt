@@ -1,7 +1,38 @@
+set(pack ${CMAKE_CURRENT_BINARY_DIR}/tiles)
+kiln_build_pack(conformance-pack shaders/glsl.yaml ${pack}.pack)
+add_library(conformance-rig STATIC rig.c)
+target_link_libraries(conformance-rig PUBLIC test-support example-portable)
+target_compile_definitions(conformance-rig PRIVATE RIG_PACK="${pack}")
+add_dependencies(conformance-rig conformance-pack)
+
+add_executable(test-conformance drawing.c main.c warming.c)
+target_link_libraries(test-conformance PRIVATE conformance-rig)
+foreach(backend IN LISTS KILN_BACKENDS)
+  add_test(NAME conformance-${backend} COMMAND test-conformance ${backend})
+endforeach()
+
+# Mesa can pose as the least that OpenGL ES 3 allows.
+add_test(NAME conformance-gles-3.0 COMMAND test-conformance gles)
+set_tests_properties(conformance-gles-3.0 PROPERTIES ENVIRONMENT
+  "MESA_GLES_VERSION_OVERRIDE=3.0;MESA_EXTENSION_OVERRIDE=-GL_ARB_draw_elements_base_vertex -GL_ARB_base_instance")
+
+if(KILN_HAS_WGPU)
+  kiln_build_pack(conformance-wgsl-pack shaders/wgsl.yaml ${pack}-wgsl.pack)
+  add_dependencies(conformance-rig conformance-wgsl-pack)
+  add_library(conformance-late OBJECT late.c)
+  target_link_libraries(conformance-late PUBLIC conformance-rig)
+  foreach(name DeviceCreateRenderPipelineAsync DeviceCreateComputePipelineAsync
+               DevicePopErrorScope InstanceProcessEvents)
+    target_link_options(conformance-late INTERFACE LINKER:--wrap=wgpu${name})
+  endforeach()
+  target_link_libraries(test-conformance PRIVATE conformance-late)
+  add_test(NAME conformance-webgpu-asynchronous COMMAND test-conformance webgpu asynchronous)
+endif()
+
 # The demo draws the same scene on every back end, with no mixed frame, miss or validation message.
 pkg_check_modules(STB REQUIRED IMPORTED_TARGET stb)
 add_executable(compare-pictures pictures.c)
-set_target_properties(compare-pictures PROPERTIES
+set_target_properties(compare-pictures test-conformance PROPERTIES
   RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/bin)
 target_link_libraries(compare-pictures PRIVATE PkgConfig::STB)
 foreach(backend IN LISTS KILN_BACKENDS)

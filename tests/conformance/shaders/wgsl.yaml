@@ -1,0 +1,7 @@
+shaders:
+  tile:
+    stages: {vertex: tile.wgsl, fragment: tile.wgsl}
+    features:
+      BY_INDEX:
+      GREEDY:
+      DIM:
