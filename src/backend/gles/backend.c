@@ -7,7 +7,12 @@
 
 #include <string.h>
 
-bool kiln_gles_is_lost(kiln_gles *gles) {
+enum {
+    QUICK_US = 2000
+};
+
+/* Asks the host and the driver, and remembers a yes. */
+static bool is_lost(kiln_gles *gles) {
     const kiln_gles_desc *desc = &gles->desc;
     gles->lost = gles->lost || (desc->is_lost && desc->is_lost(desc->user)) ||
                  (gles->gl.GetGraphicsResetStatus && gles->gl.GetGraphicsResetStatus());
@@ -95,7 +100,7 @@ static kiln_outcome compile(void *user, const kiln_request *request, kiln_compil
 
 /* Whatever seemed to succeed or fail, a lost context is the real outcome. */
 static kiln_outcome unless_lost(kiln_gles *gles, kiln_outcome outcome, kiln_error *error) {
-    if (!kiln_gles_is_lost(gles))
+    if (!is_lost(gles))
         return outcome;
     kiln_error_set(error, KILN_ERROR_BACKEND, "the OpenGL ES context is gone");
     return KILN_OUTCOME_DEVICE_LOST;
@@ -106,7 +111,7 @@ static kiln_outcome prime(void *user, kiln_compiled *compiled, kiln_error *error
     kiln_gles_pipeline *pipeline = compiled->object;
     pipeline->started = true;
     gles->stats.pipelines++;
-    bool started = !kiln_gles_is_lost(gles) && kiln_gles_start_link(gles, pipeline, error);
+    bool started = !is_lost(gles) && kiln_gles_start_link(gles, pipeline, error);
     if (started && kiln_gles_link_is_complete(gles, pipeline->program))
         started = kiln_gles_link_and_prime(gles, pipeline, error);
     else if (started)
@@ -141,16 +146,24 @@ static bool has_drawn(const kiln_gles_calls *gl, kiln_gles_pipeline *pipeline, i
     return true;
 }
 
-/* Warm-up asks only after the oldest. The links right behind it that are complete get their draws
- * as well, which the budget has paid for, so that their fences pass together. */
+/* Warm-up asks only after the oldest. While it goes quickly, the complete links behind that one get
+ * their draws as well, which the budget has paid for, so that their fences pass together. */
+static void catch_up_with_driver(kiln_gles *gles) {
+    for (const int64_t start = kiln_clock_us(); kiln_clock_us() - start < QUICK_US;) {
+        kiln_gles_pipeline *next = KILN_FIRST(&gles->linking, kiln_gles_pipeline, link);
+        if (!next || !kiln_gles_link_is_complete(gles, next->program))
+            return;
+        catch_up(gles, next);
+    }
+}
+
 static kiln_outcome advance(kiln_gles *gles, kiln_compiled *compiled, int64_t timeout_us,
                             kiln_error *error) {
     kiln_gles_pipeline *pipeline = compiled->object;
-    if (timeout_us && !kiln_list_empty(&pipeline->link))
+    if (!kiln_list_empty(&pipeline->link) && timeout_us)
         catch_up(gles, pipeline);
-    for (kiln_gles_pipeline *next; (next = KILN_FIRST(&gles->linking, kiln_gles_pipeline, link)) &&
-                                   kiln_gles_link_is_complete(gles, next->program);)
-        catch_up(gles, next);
+    else if (!kiln_list_empty(&pipeline->link))
+        catch_up_with_driver(gles);
     compiled->prime_us = (uint32_t)pipeline->spent_us;
     if (pipeline->failure)
         *error = *pipeline->failure;
@@ -166,7 +179,7 @@ static kiln_outcome advance(kiln_gles *gles, kiln_compiled *compiled, int64_t ti
 static kiln_outcome poll(void *user, kiln_compiled *compiled, int64_t timeout_us,
                          kiln_error *error) {
     const kiln_outcome outcome =
-        kiln_gles_is_lost(user) ? KILN_OUTCOME_FAILED : advance(user, compiled, timeout_us, error);
+        is_lost(user) ? KILN_OUTCOME_FAILED : advance(user, compiled, timeout_us, error);
     return unless_lost(user, outcome, error);
 }
 

@@ -143,11 +143,6 @@ static inline bool kiln_gles_is_buffer(GLenum target) {
     return target == GL_UNIFORM_BUFFER || target == GL_SHADER_STORAGE_BUFFER;
 }
 
-/* ---- backend.c ---- */
-
-/* Asks the host and the driver, and remembers a yes. */
-bool kiln_gles_is_lost(kiln_gles *gles);
-
 /* ---- bindings.c ---- */
 
 /* KILN_NO_SLOT if it has not been given out. */

@@ -68,6 +68,14 @@ static void offer(kiln_gles_calls *gl, loader *from, kiln_gles_feature feature, 
     from->missing[0] = 0;
 }
 
+/* NVIDIA's driver links on the calling thread until the limit has been set, to whatever value. */
+static void wake_compiler_threads(const kiln_gles_calls *gl, const loader *from) {
+    const PFNGLMAXSHADERCOMPILERTHREADSKHRPROC limit =
+        (PFNGLMAXSHADERCOMPILERTHREADSKHRPROC)from->get("glMaxShaderCompilerThreadsKHR");
+    if (limit)
+        limit((GLuint)kiln_gles_get(gl, GL_MAX_SHADER_COMPILER_THREADS_KHR));
+}
+
 static void load_features(kiln_gles_calls *gl, loader *from, const kiln_gles_desc *desc) {
     gl->GetGraphicsResetStatus = (PFNGLGETGRAPHICSRESETSTATUSPROC)find_promoted(
         gl, from, "GetGraphicsResetStatus", "robustness");
@@ -78,6 +86,8 @@ static void load_features(kiln_gles_calls *gl, loader *from, const kiln_gles_des
         offer(gl, from, KILN_GLES_BASE_VERTEX, desc->without);
     if (has_extension(gl, "GL_KHR_parallel_shader_compile"))
         offer(gl, from, KILN_GLES_PARALLEL_COMPILE, desc->without);
+    if (gl->features & KILN_GLES_PARALLEL_COMPILE && !gl->webgl)
+        wake_compiler_threads(gl, from);
     if (!gl->webgl && kiln_storage_present(&desc->storage) &&
         kiln_gles_get(gl, GL_NUM_PROGRAM_BINARY_FORMATS) > 0) {
         KILN_GLES_BINARY_FUNCTIONS(LOAD)
