@@ -89,8 +89,11 @@ static unsigned close_device(gpu_device *g) {
 /* ---- shaderkiln ---- */
 
 static void stop(gpu_device *g) {
-    kiln_gles_encoder_destroy(((gpu_gles *)g)->encoder);
-    kiln_gles_destroy(((gpu_gles *)g)->backend);
+    gpu_gles *self = (gpu_gles *)g;
+    kiln_gles_encoder_destroy(self->encoder);
+    kiln_gles_destroy(self->backend);
+    self->encoder = NULL;
+    self->backend = NULL;
 }
 
 static const kiln_backend *start(gpu_device *g, const gpu_warming *warming, kiln_error *error) {

@@ -73,7 +73,9 @@ static const kiln_backend *start(gpu_device *g, const gpu_warming *warming, kiln
 }
 
 static void stop(gpu_device *g) {
-    kiln_vulkan_destroy(((gpu_vulkan *)g)->backend);
+    gpu_vulkan *self = (gpu_vulkan *)g;
+    kiln_vulkan_destroy(self->backend);
+    self->backend = NULL;
 }
 
 /* The sets of a priming draw. States that name the same sets share one, so that they stay equal. */

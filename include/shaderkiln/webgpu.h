@@ -6,8 +6,9 @@
  *     warmup = kiln_warmup_create(&(kiln_warmup_desc){kiln_webgpu_backend(webgpu)}, &error);
  *
  * A bad shader or pipeline is a failed item, and reaches none of the host's error scopes or
- * callbacks. While it waits for the device, warm-up calls wgpuInstanceProcessEvents on the owning
- * thread, so the host's own callbacks may run there.
+ * callbacks. Warm-up opens scopes of its own only on the owning thread, and closes them before it
+ * returns, so keep yours to that thread too. While it waits for the device it calls
+ * wgpuInstanceProcessEvents, so your own callbacks may run there.
  *
  * It serves one warm-up at a time. All calls but kiln_webgpu_destroy are safe on any thread. */
 #ifndef SHADERKILN_WEBGPU_H
@@ -32,12 +33,11 @@ typedef struct kiln_webgpu_desc {
 
     /* ON: the owning thread makes the asynchronous calls, and workers only decode.
      * OFF: workers make the plain calls. An error scope belongs to a whole device, so they open
-     * none on the host's: each pipeline is tried first on a second device from the same adapter.
+     * none on the host's: they try each pipeline first on a second device from the same adapter.
      * AUTO: OFF if shaderkiln was built for wgpu-native, whose asynchronous calls panic. */
     kiln_choice asynchronous;
-    /* Draw once with each pipeline, touching no pixel, before it counts as warm. That opens error
-     * scopes for a moment on the owning thread. AUTO: on CPU adapters such as lavapipe, which
-     * compile at the first draw. */
+    /* Draw once with each pipeline, touching no pixel, before it counts as warm. AUTO: on CPU
+     * adapters such as lavapipe, which compile at the first draw. */
     kiln_choice priming;
 
     kiln_storage storage; /* for learned costs; the folder's text is copied */

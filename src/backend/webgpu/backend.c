@@ -43,7 +43,6 @@ static void end_work(kiln_webgpu_object *object) {
 
 static void destroy_object(kiln_webgpu_object *object) {
     kiln_webgpu *webgpu = object->webgpu;
-    kiln_list_remove(&object->link);
     end_work(object);
     kiln_webgpu_release_pipeline(object, object->pipeline);
     kiln_release(&webgpu->desc.allocator, object, 1, sizeof *object);
@@ -56,13 +55,27 @@ static bool is_awaited(const kiln_webgpu_object *object) {
     return awaited;
 }
 
+static void discard(kiln_webgpu_object *object) {
+    if (!is_awaited(object)) {
+        destroy_object(object);
+        return;
+    }
+    kiln_lock(&object->webgpu->mutex);
+    kiln_list_append(&object->webgpu->abandoned, &object->link);
+    kiln_unlock(&object->webgpu->mutex);
+}
+
 /* Callbacks come roughly in order, so this stops at the first that has not. */
 static void sweep(kiln_webgpu *webgpu) {
-    for (kiln_link *at = webgpu->abandoned.next, *next; at != &webgpu->abandoned; at = next) {
-        kiln_webgpu_object *object = KILN_CONTAINER(at, kiln_webgpu_object, link);
-        if (is_awaited(object))
+    for (;;) {
+        kiln_lock(&webgpu->mutex);
+        kiln_webgpu_object *object = KILN_FIRST(&webgpu->abandoned, kiln_webgpu_object, link);
+        const bool answered = object && !object->work->awaited;
+        if (answered)
+            kiln_list_remove(&object->link);
+        kiln_unlock(&webgpu->mutex);
+        if (!answered)
             return;
-        next = at->next;
         destroy_object(object);
     }
 }
@@ -79,6 +92,15 @@ static void count_pipelines(kiln_webgpu *webgpu, int change) {
 
 /* ---- The table ---- */
 
+/* On the owning thread, where they nest inside any scope of the host's. */
+static void make_in_scopes(kiln_webgpu_object *object, bool asynchronous) {
+    kiln_webgpu_open_scopes(object);
+    void *pipeline = kiln_webgpu_make(object, object->webgpu->desc.device, asynchronous);
+    if (!asynchronous)
+        object->pipeline = pipeline;
+    kiln_webgpu_close_scopes(object);
+}
+
 static bool build(kiln_webgpu_object *object, const kiln_request *request, kiln_error *error) {
     kiln_webgpu *webgpu = object->webgpu;
     object->state = kiln_states_at(&webgpu->states, request->state);
@@ -90,10 +112,17 @@ static bool build(kiln_webgpu_object *object, const kiln_request *request, kiln_
         return false;
     if (webgpu->stats.asynchronous)
         return true;
-    if (!kiln_webgpu_rehearse(object, error) || is_lost(webgpu, error))
-        return false;
-    object->pipeline = kiln_webgpu_make(object, webgpu->desc.device, false);
     object->work->next = KILN_STEP_RECORD;
+    if (request->worker == 0)
+        make_in_scopes(object, false);
+    else if (kiln_webgpu_rehearse(object) && !is_lost(webgpu, error))
+        object->pipeline = kiln_webgpu_make(object, webgpu->desc.device, false);
+    if (is_awaited(object))
+        return true;
+    if (object->work->failure.code) {
+        *error = object->work->failure;
+        return false;
+    }
     if (!needs_draw(object))
         end_work(object);
     return true;
@@ -110,7 +139,7 @@ static kiln_outcome compile(void *user, const kiln_request *request, kiln_compil
     kiln_list_init(&object->link);
     const bool built = build(object, request, error), lost = is_lost(webgpu, error);
     if (!built || lost) {
-        destroy_object(object);
+        discard(object);
         return lost ? KILN_OUTCOME_DEVICE_LOST : KILN_OUTCOME_FAILED;
     }
     *compiled = (kiln_compiled){.pipeline.handle = KILN_WEBGPU_HANDLE(object->pipeline),
@@ -133,9 +162,7 @@ static kiln_outcome advance(kiln_webgpu_object *object, kiln_error *error) {
             return KILN_OUTCOME_FAILED;
         }
         if (work->next == KILN_STEP_CREATE) {
-            kiln_webgpu_open_scopes(object);
-            kiln_webgpu_make(object, object->webgpu->desc.device, true);
-            kiln_webgpu_close_scopes(object);
+            make_in_scopes(object, true);
         } else if (work->next == KILN_STEP_DONE || !needs_draw(object)) {
             return KILN_OUTCOME_DONE;
         } else if (work->next == KILN_STEP_RECORD) {
@@ -174,13 +201,8 @@ static kiln_outcome poll(void *user, kiln_compiled *compiled, int64_t timeout_us
 }
 
 static void release(void *user, const kiln_compiled *compiled) {
-    kiln_webgpu *webgpu = user;
-    kiln_webgpu_object *object = compiled->object;
-    count_pipelines(webgpu, -1);
-    if (is_awaited(object))
-        kiln_list_append(&webgpu->abandoned, &object->link);
-    else
-        destroy_object(object);
+    count_pipelines(user, -1);
+    discard(compiled->object);
 }
 
 static const char *state_name(void *user, uint32_t state) {

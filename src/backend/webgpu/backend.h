@@ -96,12 +96,10 @@ struct kiln_webgpu {
     kiln_mutex mutex;
     kiln_condition answered;
     kiln_link rehearsing;
+    kiln_link abandoned; /* objects that were released with callbacks still to come */
     int64_t finished_us; /* when the last priming draw did */
     kiln_webgpu_stats stats;
     bool lost;
-
-    /* The owning thread's: objects that were released with callbacks still to come. */
-    kiln_link abandoned;
 };
 
 static inline WGPUStringView kiln_webgpu_view(const char *text) {
@@ -145,8 +143,8 @@ void kiln_webgpu_release_pipeline(const kiln_webgpu_object *object, void *pipeli
 /* ---- understudy.c ---- */
 
 bool kiln_webgpu_hire_understudy(kiln_webgpu *webgpu, kiln_error *error);
-/* Whether the pipeline can be made without an error. */
-bool kiln_webgpu_rehearse(kiln_webgpu_object *object, kiln_error *error);
+/* Whether the pipeline can be made without an error; if not, that is the object's failure. */
+bool kiln_webgpu_rehearse(kiln_webgpu_object *object);
 
 /* ---- prime.c ---- */
 

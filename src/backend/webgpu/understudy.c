@@ -74,7 +74,7 @@ bool kiln_webgpu_hire_understudy(kiln_webgpu *webgpu, kiln_error *error) {
     return result.device != NULL;
 }
 
-bool kiln_webgpu_rehearse(kiln_webgpu_object *object, kiln_error *error) {
+bool kiln_webgpu_rehearse(kiln_webgpu_object *object) {
     kiln_webgpu *webgpu = object->webgpu;
     object->work->thread = kiln_thread_current();
     kiln_lock(&webgpu->mutex);
@@ -84,7 +84,5 @@ bool kiln_webgpu_rehearse(kiln_webgpu_object *object, kiln_error *error) {
     kiln_lock(&webgpu->mutex);
     kiln_list_remove(&object->link);
     kiln_unlock(&webgpu->mutex);
-    if (object->work->failure.code)
-        *error = object->work->failure;
     return !object->work->failure.code;
 }
