@@ -38,6 +38,10 @@ void late_begin(gpu_device *g) {
     holding = true;
 }
 
+void late_end(void) {
+    holding = false;
+}
+
 static void note(WGPUPopErrorScopeStatus status, WGPUErrorType type, WGPUStringView message,
                  void *user, void *unused) {
     (void)status, (void)unused;

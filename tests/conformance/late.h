@@ -8,5 +8,6 @@
 
 /* Has the next back end create asynchronously, and holds back answers from now on. */
 void late_begin(gpu_device *g);
+void late_end(void);
 
 #endif

@@ -144,8 +144,8 @@ kiln_item rig_plain_item(rig *r, uint32_t blue) {
 }
 
 bool rig_begin(rig *r, const kiln_pack *pack, const kiln_item *items, uint32_t count) {
-    return kiln_catalog_begin(r->catalog, &(kiln_catalog_desc){pack, items, count, 0}, &r->ticket,
-                              &r->error);
+    return kiln_catalog_begin(r->catalog, &(kiln_catalog_desc){pack, items, .item_count = count},
+                              &r->ticket, &r->error);
 }
 
 bool rig_warm(rig *r, const kiln_pack *pack, const kiln_item *items, uint32_t count) {

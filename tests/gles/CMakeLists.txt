@@ -1,0 +1,9 @@
+set(pack ${CMAKE_CURRENT_BINARY_DIR}/shaders.pack)
+kiln_build_pack(test-gles-pack shaders/shaders.yaml ${pack})
+kiln_add_test(gles SOURCES context.c drawing.c fixture.c programs.c LIBRARIES conformance-rig)
+target_compile_definitions(test-gles PRIVATE TEST_PACK="${pack}")
+add_dependencies(test-gles test-gles-pack)
+
+# Mesa offers program binaries only while its own cache is on.
+set_tests_properties(gles PROPERTIES ENVIRONMENT
+  "MESA_SHADER_CACHE_DISABLE=false;MESA_SHADER_CACHE_DIR=${CMAKE_CURRENT_BINARY_DIR}/mesa")

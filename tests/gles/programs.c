@@ -1,0 +1,193 @@
+/* Linking, priming and program binaries. */
+#include "gles/fixture.h"
+
+static const kiln_gles_blend additive = {GL_ONE, GL_ONE, GL_ONE, GL_ONE, 0, 0};
+
+static void states_share_a_program_and_each_is_primed_as_it_is(void **state) {
+    rig *r = *state;
+    RIG_OK(rig_start(r));
+    const uint32_t program = kiln_gles_program(fixture_warm(r, "old", (kiln_gles_state_desc){0}));
+    assert_true(tap.draws == 1 && !tap.blended && tap.depth_tested);
+    assert_true(tap.red_bits == 8 && tap.samples == 0);
+    const kiln_pipeline other = fixture_warm(
+        r, "old",
+        (kiln_gles_state_desc){.color_formats = {GL_RGB10_A2}, .samples = 4, .blend = &additive});
+    assert_true(tap.draws == 2 && tap.blended && !tap.depth_tested);
+    assert_true(tap.red_bits == 10 && tap.samples == 4);
+    assert_int_equal(kiln_gles_program(other), program);
+    fixture_warm(r, "old", (kiln_gles_state_desc){.skip_priming = true});
+    assert_true(tap.draws == 2 && stats_of(r).primed == 2 && stats_of(r).compiles == 1);
+    for (int frame = 0; frame < 5; frame++)
+        RIG_OK(rig_settle(r));
+    assert_true(stats_of(r).pipelines == 1 && stats_of(r).programs == 1);
+    RIG_OK(kiln_warmup_detach(r->warmup, &r->error));
+    assert_int_equal(stats_of(r).programs, 0);
+    assert_false(glIsProgram(program));
+}
+
+static kiln_item broken_item(rig *r) {
+    const kiln_gles_vertex_buffer buffer = {16, false};
+    const kiln_gles_attribute attributes[] = {{0, .components = 2}, {1, .components = 4}};
+    kiln_item item =
+        fixture_item(r, "old",
+                     (kiln_gles_state_desc){.constants = &(kiln_gles_constant){0, "oops"},
+                                            .constant_count = 1,
+                                            .vertex_buffers = &buffer,
+                                            .vertex_buffer_count = 1,
+                                            .attributes = attributes,
+                                            .attribute_count = 2});
+    item.variant = host_variant(r->pack.pack, "tile", NULL);
+    return item;
+}
+
+static void no_frame_waits_for_a_link(void **state) {
+    rig *r = *state;
+    kiln_progress progress;
+    tap.links_are_slow = true;
+    RIG_OK(rig_start(r));
+    const kiln_item items[] = {rig_plain_item(r, 1), broken_item(r), rig_plain_item(r, 2)};
+    RIG_OK(rig_begin(r, r->pack.pack, items, 3));
+    for (int frame = 0; frame < 8; frame++)
+        RIG_OK(kiln_warmup_frame(r->warmup, KILN_UNLIMITED, NULL, &r->error));
+    assert_true(stats_of(r).compiles == 3 && tap.link_queries == 0 && tap.draws == 0);
+    tap.links_are_slow = false;
+    RIG_OK(rig_settle(r) && kiln_catalog_progress(r->catalog, r->ticket, &progress, &r->error));
+    assert_true(progress.warmed == 2 && progress.failed == 1 && tap.draws == 2);
+    assert_false(kiln_catalog_check(r->catalog, r->ticket, 1, &r->error));
+    rig_expect_error(r, KILN_ERROR_COMPILE, "the fragment stage did not compile");
+    rig_expect_error(r, KILN_ERROR_COMPILE, "oops");
+
+    /* A wait does wait; and the last item is still linking when the rig closes. */
+    tap.links_are_slow = true;
+    const kiln_item later[] = {rig_plain_item(r, 3), rig_plain_item(r, 4)};
+    RIG_OK(rig_warm(r, r->pack.pack, later, 1));
+    assert_int_equal(rig_sample(r, 0), RIG_COLOR(0, 3));
+    RIG_OK(rig_begin(r, r->pack.pack, later, 2));
+    for (int frame = 0; frame < 2; frame++)
+        RIG_OK(kiln_warmup_frame(r->warmup, KILN_UNLIMITED, NULL, &r->error));
+}
+
+static void a_retry_compiles_again(void **state) {
+    rig *r = *state;
+    RIG_OK(rig_start(r));
+    const kiln_item item = broken_item(r);
+    assert_false(rig_warm(r, r->pack.pack, &item, 1));
+    RIG_OK(kiln_catalog_retry(r->catalog, r->ticket, 0, &r->error));
+    assert_false(kiln_catalog_wait(r->catalog, r->ticket, KILN_UNLIMITED, &r->error));
+    rig_expect_error(r, KILN_ERROR_COMPILE, "oops");
+    assert_int_equal(stats_of(r).compiles, 2);
+}
+
+static void a_format_that_cannot_be_drawn_into_fails_the_item(void **state) {
+    rig *r = *state;
+    RIG_OK(rig_start(r));
+    const kiln_item item =
+        fixture_item(r, "old", (kiln_gles_state_desc){.color_formats = {GL_RGB9_E5}});
+    assert_false(rig_warm(r, extras.pack, &item, 1));
+    rig_expect_error(r, KILN_ERROR_UNSUPPORTED, "formats: 0x8c3d");
+    assert_int_equal(glGetError(), GL_NO_ERROR);
+    host_of(r)->errors = 0; /* debug output saw the attempt */
+}
+
+static kiln_gles_stats run_once(rig *r) {
+    tap.binaries_offered = 0;
+    RIG_OK(rig_start(r));
+    const kiln_item item = rig_plain_item(r, 7);
+    RIG_OK(rig_warm(r, r->pack.pack, &item, 1));
+    assert_int_equal(rig_sample(r, 0), RIG_COLOR(0, 7));
+    const kiln_gles_stats stats = stats_of(r);
+    assert_true(stats.features & KILN_GLES_BINARIES);
+    assert_int_equal(stats.compiles + stats.binary_hits, 1);
+    rig_stop(r);
+    return stats;
+}
+
+static void binaries_hit_after_a_restart_or_give_way_to_the_source(void **state) {
+    rig *r = *state;
+    rig_shelf shelf = {0};
+    r->warming.storage = rig_storage(&shelf);
+    assert_int_equal(run_once(r).compiles, 1);
+    assert_int_equal(run_once(r).binary_hits, 1);
+
+    tap.refuses_binaries = true;
+    const kiln_gles_stats refused = run_once(r);
+    assert_true(refused.binaries_refused == 1 && refused.compiles == 1);
+    tap.refuses_binaries = false;
+    assert_int_equal(run_once(r).binary_hits, 1);
+
+    for (uint32_t i = 0; i < shelf.count; i++)
+        shelf.entries[i].data[shelf.entries[i].size / 2] ^= 1;
+    assert_true(run_once(r).compiles == 1 && tap.binaries_offered == 0);
+
+    tap.version = "OpenGL ES 3.2 from a newer driver";
+    assert_true(run_once(r).compiles == 1 && tap.binaries_offered == 0);
+    assert_int_equal(run_once(r).binary_hits, 1);
+    assert_int_equal(shelf.count, 2); /* one binary, and the costs */
+    rig_shelf_free(&shelf);
+}
+
+static void wrong_states_are_refused_by_name(void **state) {
+    rig *r = *state;
+    const kiln_gles_vertex_buffer buffer = {16, false};
+#define INPUT(...)                                                                                 \
+    .vertex_buffers = &buffer, .vertex_buffer_count = 1,                                           \
+    .attributes = &(kiln_gles_attribute){__VA_ARGS__}, .attribute_count = 1
+    const struct {
+        kiln_gles_state_desc desc;
+        const char *words;
+    } cases[] = {
+        {{INPUT(16, .components = 1)}, "location 16"},
+        {{INPUT(0, 1, .components = 1)}, "needs a vertex buffer"},
+        {{INPUT(0, .components = 5)}, "1 to 4 components"},
+        {{INPUT(0, .components = 1, .integer = true)}, "integer type"},
+        {{INPUT(0, .components = 1, .type = GL_RGBA)}, "has a type"},
+        {{.attribute_count = 1}, "points to none"},
+        {{.topology = GL_BACK}, "not a topology"},
+        {{.cull_mode = GL_CW}, "not a cull mode"},
+        {{.depth_compare = GL_KEEP}, "not a comparison"},
+        {{.blend = &(kiln_gles_blend){.source_color = GL_MIN}}, "not a blend factor"},
+        {{.blend = &(kiln_gles_blend){.alpha_equation = GL_ONE}}, "not a blend equation"},
+        {{.stencil_back = &(kiln_gles_stencil){GL_LESS, .pass = 2}}, "stencil operation"},
+        {{.constants = &(kiln_gles_constant){3, NULL}, .constant_count = 1}, "constant 3"}};
+    RIG_OK(rig_start(r));
+    for (uint32_t i = 0, id; i < HOST_COUNT(cases); i++) {
+        assert_false(kiln_gles_add_state(host_of(r)->backend, &cases[i].desc, &id, &r->error));
+        rig_expect_error(r, KILN_ERROR_ARGUMENT, cases[i].words);
+    }
+    kiln_item item =
+        fixture_item(r, "old", (kiln_gles_state_desc){INPUT(0, 0, 0, 2, GL_INT, .integer = true)});
+    item.variant = host_variant(r->pack.pack, "tile", NULL);
+    assert_false(rig_warm(r, r->pack.pack, &item, 1));
+    rig_expect_error(r, KILN_ERROR_ARGUMENT, "location 0 as vec2");
+}
+
+static void a_context_that_will_not_do_is_named(void **state) {
+    rig *r = *state;
+    const kiln_gles_desc *desc = &host_of(r)->desc;
+    tap.version = "OpenGL ES 2.0";
+    assert_null(kiln_gles_create(desc, &r->error));
+    rig_expect_error(r, KILN_ERROR_UNSUPPORTED, "OpenGL ES 2.0");
+    tap = (gl_tap){.missing = "glFenceSync"};
+    assert_null(kiln_gles_create(desc, &r->error));
+    rig_expect_error(r, KILN_ERROR_UNSUPPORTED, "no glFenceSync");
+    assert_null(kiln_gles_create(&(kiln_gles_desc){0}, &r->error));
+    rig_expect_error(r, KILN_ERROR_ARGUMENT, "get_proc_address");
+
+    tap = (gl_tap){.version = "OpenGL ES 3.0"};
+    RIG_OK(rig_start(r));
+    const kiln_item item = fixture_item(r, "double", (kiln_gles_state_desc){0});
+    assert_false(rig_warm(r, extras.pack, &item, 1));
+    rig_expect_error(r, KILN_ERROR_UNSUPPORTED, "needs OpenGL ES 3.1");
+}
+
+int run_program_tests(void) {
+    const struct CMUnitTest tests[] = {
+        GLES_TEST(states_share_a_program_and_each_is_primed_as_it_is),
+        GLES_TEST(no_frame_waits_for_a_link),
+        GLES_TEST(a_retry_compiles_again),
+        GLES_TEST(a_format_that_cannot_be_drawn_into_fails_the_item),
+        GLES_TEST(binaries_hit_after_a_restart_or_give_way_to_the_source),
+        GLES_TEST(wrong_states_are_refused_by_name),
+        GLES_TEST(a_context_that_will_not_do_is_named)};
+    return cmocka_run_group_tests_name("programs", tests, NULL, NULL);
+}

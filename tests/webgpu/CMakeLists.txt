@@ -1,0 +1,8 @@
+if(NOT KILN_HAS_WGPU)
+  return()
+endif()
+set(pack ${CMAKE_CURRENT_BINARY_DIR}/shaders.pack)
+kiln_build_pack(test-webgpu-pack shaders/shaders.yaml ${pack})
+kiln_add_test(webgpu SOURCES webgpu.c LIBRARIES conformance-late)
+target_compile_definitions(test-webgpu PRIVATE TEST_PACK="${pack}")
+add_dependencies(test-webgpu test-webgpu-pack)
