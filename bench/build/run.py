@@ -145,8 +145,8 @@ def watch(folder: Path) -> None:
         for i in range(11):
             time.sleep(0.1)
             start = time.perf_counter()
-            path.write_text(text + "#if defined(USE_TANGENT) && defined(USE_CLEARCOAT_NORMALMAP) && "
-                            f"defined(FOG_EXP2)\ngl_FragColor *= {i}.5;\n#endif\n")
+            path.write_text(text + "#if defined(USE_TANGENT) && defined(USE_CLEARCOAT_NORMALMAP) "
+                            f"&& defined(FOG_EXP2)\ngl_FragColor *= {i}.5;\n#endif\n")
             compiled = json.loads(process.stdout.readline())["compiled"]
             times.append((time.perf_counter() - start) * 1e3)
         process.terminate()

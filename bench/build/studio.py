@@ -39,7 +39,8 @@ def remote(folder: Path) -> None:
     try:
         alone = median(3, lambda: cold(manifest)).wall
         show("cold build", f"{alone:.3f} s")
-        show("filling the shared cache", f"{cold(manifest, '--remote-cache', server.url).wall:.3f} s")
+        show("filling the shared cache",
+             f"{cold(manifest, '--remote-cache', server.url).wall:.3f} s")
         far = f"http://127.0.0.1:{delayed(server.port, 0.020)}/cache"
         for name, url in (("loopback", server.url), ("20 ms of round trip", far)):
             warm = median(5, lambda: cold(manifest, "--remote-cache", url))
@@ -62,7 +63,8 @@ def shards(folder: Path) -> None:
         sys.exit("the shards' pack is not that of one machine")
     times = [r.cpu for r in runs]
     show("8 shards", f"{sum(r.json()['compiled'] for r in runs)} compiles for {texts} texts; the "
-         f"slowest {max(times) / statistics.mean(times):.2f}x the mean of {statistics.mean(times):.2f} s")
+         f"slowest {max(times) / statistics.mean(times):.2f}x the mean of "
+         f"{statistics.mean(times):.2f} s")
     show("assembling the pack", f"{assembly.wall * 1e3:.0f} ms")
 
 
@@ -72,9 +74,9 @@ def external(folder: Path) -> None:
                 run(KILN, "list", prepare.prepare(folder)).output.decode().splitlines()]
     head, _, shader = (folder / "shaders.yaml").read_text().partition("  physical:\n")
     manifest = folder / "external.yaml"
+    compiler = {"preset": "glslc", "arguments": OPENGL}
     manifest.write_text(
-        head.replace("auto_bind: true", "compiler: " + json.dumps({"preset": "glslc",
-                                                                    "arguments": OPENGL})) +
+        head.replace("auto_bind: true", "compiler: " + json.dumps(compiler)) +
         "  vertex:\n" + shader.replace("      fragment: physical.frag\n", "") +
         "  fragment:\n" + shader.replace("      vertex: physical.vert\n", ""))
     (folder / "build.ninja").write_text(

@@ -55,4 +55,5 @@ class Nginx:
         """Return the requests, each as method, status, connection and authorization."""
         self.process.terminate()
         self.process.wait()
-        return [line.split(" ", 3) for line in (self.folder / "access.log").read_text().splitlines()]
+        return [line.split(" ", 3)
+                for line in (self.folder / "access.log").read_text().splitlines()]

@@ -19,8 +19,9 @@ class Cached(Project):
         super().setUp()
         self.write("lib/inner.h", "const float k = 1.0;\n")
         self.write("outer.h", '#include "inner.h"\n')
-        self.write("s.frag", fragment("color = gl_FragCoord * k * X + Y;\n" + adding("A", "B", "C") +
-                                      "#ifdef NEVER\nnever\n#endif", '#include "outer.h"'))
+        self.write("s.frag", fragment("color = gl_FragCoord * k * X + Y;\n" +
+                                      adding("A", "B", "C") + "#ifdef NEVER\nnever\n#endif",
+                                      '#include "outer.h"'))
         self.write("t.frag", fragment(adding("A")))
         self.write("shaders.yaml", "include: [lib]\ndefines: {X: 2, Y: 3}\nshaders:\n"
                    "  s: {stages: {fragment: s.frag}, features: {A: , B: , C: }}\n"

@@ -64,7 +64,8 @@ class Expansion(Project):
 
     def test_true_and_false(self):
         for value, expected in (("true", "yes"), ("false", "")):
-            self.gives("#if F\nyes\n#endif", expected, f"F={value}", {"F": {"values": [True, False]}})
+            self.gives("#if F\nyes\n#endif", expected, f"F={value}",
+                       {"F": {"values": [True, False]}})
 
     def test_include_search_order(self):
         for name in ("a.h", "common/a.h", "common/b.h", "sub/a.h"):
@@ -135,7 +136,7 @@ class Expansion(Project):
 
 
 class Outcomes(Project):
-    """Work follows the distinct texts. Each of these would never end if it followed the variants."""
+    """Work follows the distinct texts. These would never end if it followed the variants."""
 
     def test_stages_that_each_read_8_of_40_switches(self):
         names = [f"F{i}" for i in range(40)]
@@ -167,8 +168,8 @@ class Outcomes(Project):
         names = [f"F{i}" for i in range(60)]
         self.shader({**dict.fromkeys(names), "N": {"values": [1, 2, 3]}},
                     fragment=fragment(adding(*names) + "color *= N;"))
-        self.assertRegex(self.failure(), "more than 500000 distinct texts.\n  The fragment stage of "
-                         "'s' multiplies most: N x3, F0 x2, .* and 51 more")
+        self.assertRegex(self.failure(), "more than 500000 distinct texts.\n  The fragment stage "
+                         "of 's' multiplies most: N x3, F0 x2, .* and 51 more")
         self.assertEqual(self.expand("F59").count("sin"), 1)
 
 

@@ -31,7 +31,8 @@ class External(Project):
         self.write("shaders.yaml", json.dumps({
             "compiler": compiler, "include": ["my lib"], "shaders": {"s": {
                 "stages": {"fragment": {"file": "s.hlsl", "entry": "Shade"}},
-                "features": {"TINTED": None, "OTHER": None, "QUALITY": {"values": ["LOW", "HIGH"]}}}}}))
+                "features": {"TINTED": None, "OTHER": None,
+                             "QUALITY": {"values": ["LOW", "HIGH"]}}}}}))
 
     def script(self, text, name="tool"):
         self.write(name, "#!/bin/sh\n" + text + "\n")
@@ -51,7 +52,8 @@ class External(Project):
         self.assertEqual(len(set(self.modules())), 4)
         self.validate(self.extract("TINTED"))
         block = self.reflect()["fragment"]["Material"]
-        self.assertEqual((block["set"], block["binding"], block["members"][0]["name"]), (1, 2, "base"))
+        self.assertEqual((block["set"], block["binding"], block["members"][0]["name"]),
+                         (1, 2, "base"))
         self.edit("s.hlsl", "float4 Shade", "// a note\nfloat4 Shade")
         self.rebuilds(0)
         self.edit("my lib/tint.hlsli", "3", "5")
@@ -75,7 +77,8 @@ class External(Project):
     def test_the_compiler_s_own_macros_are_asked_for(self):
         self.shader("AB", settings={"compiler": {"preset": "glslc", "arguments": ["-DMINE=70000"]}},
                     fragment=fragment("#if VULKAN == 100 && MINE == 70000 && __VERSION__ == 450\n" +
-                                      adding("A") + "#else\n#error wrong\n#endif\n" + adding("GL_ES")))
+                                      adding("A") + "#else\n#error wrong\n#endif\n" +
+                                      adding("GL_ES")))
         self.rebuilds(2)
         self.assertEqual(self.expand("A").count("sin"), 1)
 
@@ -112,7 +115,8 @@ class External(Project):
 
     def test_the_key_covers_the_program_and_its_arguments(self):
         self.script('exec glslc "$@"')
-        self.shader("A", settings={"compiler": ["./tool", *COMMAND]}, fragment=fragment(adding("A")))
+        self.shader("A", settings={"compiler": ["./tool", *COMMAND]},
+                    fragment=fragment(adding("A")))
         self.rebuilds(2)
         self.rebuilds(0)
         self.script('exec glslc -O "$@"')
@@ -133,11 +137,13 @@ class External(Project):
         self.assertEqual(self.read("seen"), b"a b; $(touch x) main||")
 
     def test_a_crash_a_hang_or_rubbish_is_a_failed_variant(self):
-        for fault, message in [("kill -SEGV $$", "./tool crashed with signal 11"),
-                               ("exec sleep 600", "./tool did not finish in 3 s"),
-                               ("echo oh no; exit 3", "./tool ended with status 3\n    oh no"),
-                               ("exit 0", "./tool wrote no module"),
-                               ('echo rubbish >"$4"; exit 0', "what the compiler wrote is not SPIR-V")]:
+        for fault, message in [
+            ("kill -SEGV $$", "./tool crashed with signal 11"),
+            ("exec sleep 600", "./tool did not finish in 3 s"),
+            ("echo oh no; exit 3", "./tool ended with status 3\n    oh no"),
+            ("exit 0", "./tool wrote no module"),
+            ('echo rubbish >"$4"; exit 0', "what the compiler wrote is not SPIR-V"),
+        ]:
             self.script(f'if grep -q sin "$2"; then {fault}; fi\nexec glslc "$@"')
             self.shader("A", settings={"compiler": {"command": ["./tool", *COMMAND], "timeout": 3}},
                         fragment=fragment(adding("A")))
@@ -147,16 +153,18 @@ class External(Project):
     def test_the_command_lines_of_the_other_presets(self):
         self.script('echo "$*" >>calls')
         for preset, expected in [
-            ("dxc", ["-spirv -T ps_6_6 -E Shade -fspv-target-env=vulkan1.0 ARGS -Fo T/output.spv" + more
-                     for more in ("", " -MD -MF T/output.d")]),
+            ("dxc", ["-spirv -T ps_6_6 -E Shade -fspv-target-env=vulkan1.0 ARGS -Fo T/output.spv" +
+                     more for more in ("", " -MD -MF T/output.d")]),
             ("slang", ["ARGS -target spirv -entry Shade -stage fragment -fvk-use-entrypoint-name "
                        "-depfile T/output.d -o T/output.spv"]),
         ]:
-            self.hlsl({"preset": preset, "program": "./tool", "shader_model": "6_6", "expand": False})
+            self.hlsl({"preset": preset, "program": "./tool", "shader_model": "6_6",
+                       "expand": False})
             self.write("calls", "")
             self.build("-j1", status=1)
             calls = re.sub(r"-D.*s.hlsl", "ARGS", self.read("calls").decode())
-            self.assertEqual(re.sub(r"/\S+/", "T/", calls).splitlines()[1:1 + len(expected)], expected)
+            self.assertEqual(re.sub(r"/\S+/", "T/", calls).splitlines()[1:1 + len(expected)],
+                             expected)
 
     def test_mistakes(self):
         for compiler, status, message in [
@@ -167,7 +175,8 @@ class External(Project):
             ({"preset": "dxc", "program": "./absent"}, 1, "cannot find the compiler './absent'"),
         ]:
             self.hlsl(compiler)
-            self.assertIn(message, self.kiln("build", "shaders.yaml", "-o", "p", status=status).stderr)
+            self.assertIn(message,
+                          self.kiln("build", "shaders.yaml", "-o", "p", status=status).stderr)
 
 
 if __name__ == "__main__":

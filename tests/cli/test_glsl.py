@@ -96,7 +96,8 @@ class Failures(Project):
                    "color += sin(first).xyzw;\n#endif\n")
         self.write("outer.h", '#include "inner.h"\n')
         self.shader("ABC", fragment=fragment(
-            '#include "outer.h"\n' + adding("C") + "#ifdef B\ncolor = vec4(1,\n2, second);\n#endif"))
+            '#include "outer.h"\n' + adding("C") +
+            "#ifdef B\ncolor = vec4(1,\n2, second);\n#endif"))
         said = self.failure()
         self.assert_errors(said, "inner.h:5: error: 'first' is not declared",
                            "s.frag:12: error: 'second' is not declared")
@@ -106,7 +107,8 @@ class Failures(Project):
 
     def test_an_error_that_hides_another_is_not_in_its_condition(self):
         for stop in ("#error no", "if if"):
-            self.shader("AB", fragment=fragment(f"#ifdef A\n{stop}\n#endif\n#ifdef B\nbad;\n#endif"))
+            self.shader("AB",
+                        fragment=fragment(f"#ifdef A\n{stop}\n#endif\n#ifdef B\nbad;\n#endif"))
             self.assertIn("'bad' is not declared\n  fails in 1 of 4 variants of 's': whenever B\n",
                           self.failure())
 
@@ -300,7 +302,8 @@ void main() {
              ("Scene", "uniform_buffer", "Scene", 1, 2, 1, 160)])
         self.assertTrue(found["Data"]["read_only"])
         self.assertEqual(
-            [tuple(member.values()) for name in ("Scene", "Data") for member in found[name]["members"]],
+            [tuple(member.values()) for name in ("Scene", "Data")
+             for member in found[name]["members"]],
             [("time", "float", 0, 4, 1, 0, 0, False),
              ("warp", "mat3x2", 16, 32, 1, 0, 16, True),
              ("lights", "Light", 48, 48, 3, 16, 0, False),
@@ -316,7 +319,8 @@ void main() {
     def test_tessellation_and_geometry(self):
         stages = {
             "vertex": "out vec3 a; void main() { a = vec3(1); }",
-            "tess_control": "layout(vertices = 3) out; in vec3 a[]; out vec3 b[]; patch out float p;"
+            "tess_control": "layout(vertices = 3) out; in vec3 a[]; out vec3 b[];"
+                            "patch out float p;"
                             "void main() { b[gl_InvocationID] = a[0]; p = 1.0; }",
             "tess_evaluation": "layout(triangles) in; in vec3 b[]; patch in float p; out vec3 c;"
                                "void main() { c = b[0] * p; }",
@@ -351,7 +355,8 @@ void main() {
         self.build()
         for name, value in (("main", 0), ("other", 7), ("renamed", 0)):
             text = self.run_program("spirv-dis", "-", input=self.extract(shader=name)).stdout
-            self.assertRegex(text.decode(), f'(?s)OpEntryPoint Fragment %\\w+ "{name}".*%float {value}')
+            self.assertRegex(text.decode(),
+                             f'(?s)OpEntryPoint Fragment %\\w+ "{name}".*%float {value}')
 
     def test_a_shader_s_settings_join_the_manifest_s(self):
         self.write("s.frag", "A B")

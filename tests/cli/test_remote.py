@@ -82,7 +82,8 @@ class Remote(Shared):
     def test_the_token_goes_to_the_server_and_nowhere_else(self):
         self.environment["SHADERKILN_REMOTE_TOKEN"] = "sesame"
         other = self.serve(name="other")
-        self.environment.update(http_proxy=f"http://127.0.0.1:{other.port}", no_proxy="", NO_PROXY="")
+        self.environment.update(http_proxy=f"http://127.0.0.1:{other.port}",
+                                no_proxy="", NO_PROXY="")
         server = self.serve('if ($http_authorization != "Bearer sesame") { return 401; }')
         self.fresh(server.url)
         self.assertEqual((self.said, len(server.entries())), ("", TEXTS))

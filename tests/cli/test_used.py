@@ -97,7 +97,8 @@ class Used(Project):
         self.write("a.log", HEADER + "s | B A | x | one\ns | C | x | one\ns | | x%7Cy | two\n")
         self.write("b.log", ("\ufeff" + HEADER + "# by hand\ns||x%7Cy|two\n\n s | A B | x | one\n"
                              "s | D | x | one\ns | E").replace("\n", "\r\n"))
-        expected = HEADER + "s | A B | x | one\ns | | x%7Cy | two\ns | C | x | one\ns | D | x | one\n"
+        expected = (HEADER + "s | A B | x | one\ns | | x%7Cy | two\n"
+                    "s | C | x | one\ns | D | x | one\n")
         for logs in (["a.log", "b.log"], ["b.log", "a.log", "a.log"]):
             self.kiln("usage", "merge", *logs, "-o", "merged.log")
             self.assertEqual(self.read("merged.log").decode(), expected)

@@ -61,11 +61,12 @@ class Wgsl(Project):
         self.assertEqual(stage["entry"], "other")
 
     def test_stages_must_fit(self):
-        vertex = ("alias Uv = vec2f;\nstruct Out { @builtin(position) p: vec4f, @location(1) uv: Uv }"
-                  "\n@vertex fn place() -> Out { return Out(); }\n")
+        vertex = ("alias Uv = vec2f;\nstruct Out { @builtin(position) p: vec4f, "
+                  "@location(1) uv: Uv }\n@vertex fn place() -> Out { return Out(); }\n")
         for parameter, message in [
             ("@location(1) @interpolate(perspective, center) uv: vec2<f32>", None),
-            ("@location(2) uv: vec2f", "s.wgsl:4: error: the fragment stage reads 'uv' at location"),
+            ("@location(2) uv: vec2f",
+             "s.wgsl:4: error: the fragment stage reads 'uv' at location"),
             ("@location(1) uv: vec3f", "as vec3<f32>, but the vertex stage writes"),
             ("@location(1) @interpolate(flat) uv: vec2f", "as @interpolate(flat) vec2<f32>, but"),
         ]:
