@@ -42,7 +42,7 @@ SWITCHES = ["BUMP", "EMISSIVE", "REFLECTION", "SHADOWS", "FOG", "VERTEXCOLOR", "
 SHARED = {"NORMAL": 1, "LIGHT0": 1, "DIRLIGHT0": 1, "LIGHT1": 1, "POINTLIGHT1": 1, "LIGHT2": 1,
           "SPOTLIGHT2": 1, "SPECULARTERM": 1, "BonesPerMesh": 32, "DIFFUSEDIRECTUV": 1,
           "ALBEDODIRECTUV": 1, "BUMPDIRECTUV": 1, "EMISSIVEDIRECTUV": 1}
-MATERIALS = {
+MATERIALS: dict[str, tuple[list[str], dict[str, int]]] = {
     "default": (["DIFFUSE"], {}),
     "pbr": (["ALBEDO", "CLEARCOAT"],
             {"PBR": 1, "METALLICWORKFLOW": 1, "LODBASEDMICROSFURACE": 1, "ENVIRONMENTBRDF": 1,
@@ -74,8 +74,8 @@ def prepare(folder: Path) -> Path:
     """Write the materials into a folder, and return their manifest."""
     folder.mkdir(parents=True, exist_ok=True)
     wanted = r"^package/Shaders/(ShadersInclude/\w+|(default|pbr)\.(vertex|fragment))\.js$"
-    chunks = {Path(path).stem: text[1] for path, script in read_package(PACKAGE, wanted).items()
-              if (text := re.search("const shader = `(.*?)`;", script, re.DOTALL))}
+    chunks = {Path(path).stem: found[1] for path, script in read_package(PACKAGE, wanted).items()
+              if (found := re.search("const shader = `(.*?)`;", script, re.DOTALL))}
     shaders = {}
     for name, (switches, defines) in MATERIALS.items():
         for stage, prelude in STAGE_PRELUDES.items():
@@ -86,11 +86,12 @@ def prepare(folder: Path) -> Path:
             text = re.sub("#if .*", lambda m: m[0] + ")" * (m[0].count("(") - m[0].count(")")),
                           text)
             (folder / f"{name}.{stage[:4]}").write_text(PRELUDE + prelude + text + "\n")
+        features: dict[str, object] = dict.fromkeys(switches + SWITCHES)
+        features["NUM_BONE_INFLUENCERS"] = {"values": [0, 4]}
         shaders[name] = {
             "stages": {stage: f"{name}.{stage[:4]}" for stage in STAGE_PRELUDES},
             "defines": defines,
-            "features": {**dict.fromkeys(switches + SWITCHES),
-                         "NUM_BONE_INFLUENCERS": {"values": [0, 4]}},
+            "features": features,
             "rules": ["!(INSTANCES && NUM_BONE_INFLUENCERS > 0)"],
         }
     manifest = folder / "shaders.json"
