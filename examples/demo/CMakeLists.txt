@@ -10,9 +10,10 @@ if(KILN_HAS_WGPU)
   kiln_build_pack(demo-wgsl-pack shaders/wgsl/shaders.yaml ${pack}-wgsl.pack)
   add_dependencies(demo-pack demo-wgsl-pack)
 endif()
-add_executable(demo main.c materials.c meshes.c overlay.c play.c renderer.c window.c world.c)
+add_executable(demo
+  live.c loop.c main.c materials.c meshes.c overlay.c play.c renderer.c window.c world.c)
 target_include_directories(demo SYSTEM PRIVATE ${CGLM_INCLUDE_DIR})
-target_link_libraries(demo PRIVATE example-portable glfw PkgConfig::STB m)
+target_link_libraries(demo PRIVATE example-portable shaderkiln::build glfw PkgConfig::STB m)
 target_compile_definitions(demo PRIVATE
   DEMO_PACK="${pack}" DEMO_FONT="${KILN_DEMO_FONT}" DEMO_PNG="${PROJECT_BINARY_DIR}/demo.png")
 add_dependencies(demo demo-pack)

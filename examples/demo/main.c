@@ -15,13 +15,20 @@ static const char usage[] =
     "  --window          open a window even so, or fail\n"
     "  --once            close the window when both runs have ended\n"
     "  --variants N      how many of the characters' 224 variants to use\n"
-    "  --validate        count validation messages, and fail on any\n";
+    "  --validate        count validation messages, and fail on any\n"
+    "  --no-baseline     leave out the run that compiles on first use\n"
+    "  --pack FILE       play from this pack\n"
+    "  --record LOG      add the pipelines that are used to a usage log\n"
+    "  --from-log LOG    warm the pipelines in a usage log, instead of those listed\n"
+    "  --on-demand YAML  compile from this manifest what the pack lacks\n"
+    "  --live            play on with no baseline, and reload the pack whenever it changes\n";
 
 typedef struct options {
     const gpu_api *api;
-    const char *png;
+    const char *png, *pack;
+    usage_loop loop;
     uint32_t variants;
-    bool json, window, once, validate, bare;
+    bool json, window, once, validate, bare, no_baseline, live;
 } options;
 
 static _Noreturn void refuse(const char *problem, const char *argument) {
@@ -31,8 +38,14 @@ static _Noreturn void refuse(const char *problem, const char *argument) {
 
 static void take_value(options *o, const char *option, const char *value) {
     char *end;
-    if (!strcmp(option, "--png")) {
-        o->png = value;
+    const char **path = !strcmp(option, "--png")         ? &o->png
+                        : !strcmp(option, "--pack")      ? &o->pack
+                        : !strcmp(option, "--record")    ? &o->loop.record
+                        : !strcmp(option, "--from-log")  ? &o->loop.from_log
+                        : !strcmp(option, "--on-demand") ? &o->loop.manifest
+                                                         : NULL;
+    if (path) {
+        *path = value;
     } else if (!strcmp(option, "--variants")) {
         const long count = strtol(value, &end, 10);
         if (*end || count < 1 || count > CHARACTER_VARIANTS)
@@ -50,12 +63,14 @@ static void take_value(options *o, const char *option, const char *value) {
 static options parse(char **arguments) {
     options o = {.api = &gpu_vulkan_api, .variants = CHARACTER_VARIANTS};
     for (const char *option; (option = *++arguments);) {
-        bool *flag = !strcmp(option, "--json")       ? &o.json
-                     : !strcmp(option, "--window")   ? &o.window
-                     : !strcmp(option, "--bare")     ? &o.bare
-                     : !strcmp(option, "--once")     ? &o.once
-                     : !strcmp(option, "--validate") ? &o.validate
-                                                     : NULL;
+        bool *flag = !strcmp(option, "--json")          ? &o.json
+                     : !strcmp(option, "--window")      ? &o.window
+                     : !strcmp(option, "--bare")        ? &o.bare
+                     : !strcmp(option, "--once")        ? &o.once
+                     : !strcmp(option, "--validate")    ? &o.validate
+                     : !strcmp(option, "--no-baseline") ? &o.no_baseline
+                     : !strcmp(option, "--live")        ? &o.live
+                                                        : NULL;
         if (!strcmp(option, "--help"))
             exit(fputs(usage, stdout) < 0);
         if (flag)
@@ -67,6 +82,9 @@ static options parse(char **arguments) {
     }
     if (o.window && o.api != &gpu_vulkan_api)
         refuse("only vulkan has a window, not", o.api->name);
+    if (o.live && !o.pack)
+        refuse("there is no pack to follow without", "--pack");
+    o.no_baseline |= o.live;
     return o;
 }
 
@@ -81,15 +99,17 @@ static void print_json(const demo *d, const gpu_device *device, unsigned validat
     printf("  \"worst_frame_ms\": %.3f,\n  \"time_to_ready_ms\": %.1f,\n", t->worst_ms,
            t->ready_ms - t->met_ms);
     printf("  \"frames\": %u,\n  \"frames_over_16_7_ms\": %u,\n", t->frames, t->long_frames);
-    printf("  \"first_use_worst_frame_ms\": %.3f,\n  \"first_use_steady_frame_ms\": %.3f,\n",
-           plain->worst_ms, plain->steady_ms);
+    if (plain->frames)
+        printf("  \"first_use_worst_frame_ms\": %.3f,\n  \"first_use_steady_frame_ms\": %.3f,\n",
+               plain->worst_ms, plain->steady_ms);
     printf("  \"validation_messages\": %u\n}\n", validation_messages);
 }
 
 static void print_summary(const demo *d, const char *device) {
     const trace *t = &d->traces[WITH_SHADERKILN];
     printf("%u pipelines on %s\n", d->pipelines.late_count, device);
-    printf("  compile on first use: worst frame %.1f ms\n", d->traces[ON_FIRST_USE].worst_ms);
+    if (d->traces[ON_FIRST_USE].frames)
+        printf("  compile on first use: worst frame %.1f ms\n", d->traces[ON_FIRST_USE].worst_ms);
     printf("  shaderkiln:           worst frame %.1f ms, ready after %.0f ms\n", t->worst_ms,
            t->ready_ms - t->met_ms);
     printf("  first frame after ready %.1f ms, steady %.1f ms; %u mixed frames, %u misses\n",
@@ -97,18 +117,12 @@ static void print_summary(const demo *d, const char *device) {
 }
 
 static void play_both(demo *d, const options *o) {
-    for (strategy how = 0; how < STRATEGY_COUNT && !d->closed; how++) {
-        if (how)
+    const strategy first = o->no_baseline ? WITH_SHADERKILN : ON_FIRST_USE;
+    for (strategy how = first; how < STRATEGY_COUNT && !d->closed; how++) {
+        if (how != first)
             materials_close(&d->pipelines);
         fprintf(stderr, "%s...\n", how ? "With shaderkiln" : "Compiling on first use");
         play(d, how);
-    }
-    const char *png = o->png ? o->png : d->screen || o->json ? NULL : DEMO_PNG;
-    if (png) {
-        d->bare = o->bare;
-        play_still(d, 0);
-        host_write_png(png, GPU_CALL(d->painter->gpu, read, d->painter->output), WIDTH, HEIGHT);
-        fprintf(stderr, "Wrote %s\n", png);
     }
 }
 
@@ -127,16 +141,25 @@ int main(int argc, char **argv) {
     d.variants = o.variants;
     font_load(&d.type, DEMO_FONT);
     d.painter = renderer_create(o.api, &desc, d.type.rgba, FONT_SIZE);
-    d.pack = gpu_pack_open(d.painter->gpu, DEMO_PACK);
+    d.editor = o.live ? live_create(o.pack) : NULL;
+    d.pack = o.pack ? host_pack_open(o.pack) : gpu_pack_open(d.painter->gpu, DEMO_PACK);
+    d.loop = o.loop;
+    loop_open(&d.loop);
 
     play_both(&d, &o);
+    const char *png = o.png ? o.png : d.screen || o.json ? NULL : DEMO_PNG;
+    d.bare = o.bare;
+    if (png)
+        play_photograph(&d, png);
     const gpu_device device = *d.painter->gpu;
     if (!o.json && !d.closed)
         print_summary(&d, device.device);
     if (!o.once)
-        play_on(&d);
+        play_on(&d, png);
 
     materials_close(&d.pipelines);
+    loop_close(&d.loop);
+    live_destroy(d.editor);
     window_close(d.screen, d.painter->gpu);
     host_pack_close(&d.pack);
     const unsigned messages = renderer_destroy(d.painter);

@@ -3,6 +3,7 @@
 #ifndef KILN_DEMO_MATERIALS_H
 #define KILN_DEMO_MATERIALS_H
 
+#include "loop.h"
 #include "renderer.h"
 
 typedef enum strategy {
@@ -19,16 +20,20 @@ typedef struct materials {
     strategy how;
     const kiln_pack *pack;
     gpu_device *gpu;
+    kiln_draw_list *list;
+    const usage_loop *loop;
     kiln_warmup *warmup;
     kiln_catalog *basics, *late;
-    kiln_ticket ticket;          /* the late catalog's */
-    kiln_item items[MOST_ITEMS]; /* by pipeline_id */
+    kiln_ticket ticket;           /* the late catalog's */
+    kiln_item items[MOST_ITEMS];  /* by pipeline_id */
+    uint32_t indices[MOST_ITEMS]; /* in their catalogs */
     uint32_t late_count;
+    bool editing; /* so a pipeline that fails is not the end */
 } materials;
 
-/* Warms the basics, and points the renderer's draw list at both catalogs. */
+/* Warms the basics, and points the renderer's draw list at them. */
 void materials_open(materials *m, renderer *r, const kiln_pack *pack, strategy how,
-                    uint32_t variants);
+                    uint32_t variants, const usage_loop *loop);
 void materials_close(const materials *m);
 
 /* The scene has met water, characters and fog. */

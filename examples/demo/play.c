@@ -1,5 +1,7 @@
 #include "play.h"
 
+#include <stdio.h>
+
 #define FRAME_MS (1000.0 / 60)
 
 enum {
@@ -23,6 +25,7 @@ void play_still(demo *d, float seconds) {
 }
 
 static void finish_frame(demo *d, double start) {
+    d->closed |= live_interrupted();
     if (d->screen)
         d->closed |= !window_show(d->screen, d->painter->gpu, d->painter->output);
     host_sleep_ms(start + FRAME_MS - host_now_ms());
@@ -67,7 +70,7 @@ static double play_frame(demo *d, trace *t, double origin) {
 
 void play(demo *d, strategy how) {
     trace *t = &d->traces[how];
-    materials_open(&d->pipelines, d->painter, d->pack.pack, how, d->variants);
+    materials_open(&d->pipelines, d->painter, d->pack.pack, how, d->variants, &d->loop);
     play_still(d, 0); /* so that neither run pays for touching the targets first */
 
     double steady[STEADY_FRAMES];
@@ -79,12 +82,24 @@ void play(demo *d, strategy how) {
     t->steady_ms = host_quantile(steady, count, 0.5);
 }
 
-void play_on(demo *d) {
+void play_photograph(demo *d, const char *png) {
+    play_still(d, 0);
+    host_write_png(png, GPU_CALL(d->painter->gpu, read, d->painter->output), WIDTH, HEIGHT);
+    fprintf(stderr, "Wrote %s\n", png);
+}
+
+void play_on(demo *d, const char *png) {
     const trace *t = &d->traces[d->pipelines.how];
     const double origin = host_now_ms() - (t->plotted ? t->start_ms[t->plotted - 1] : 0);
-    while (d->screen && !d->closed) {
+    d->pipelines.editing = d->editor != NULL;
+    while ((d->screen || d->editor) && !d->closed) {
         const double start = host_now_ms();
-        play_still(d, (float)(start - origin) / 1000);
+        if (d->editor && live_frame(d->editor, d->pipelines.warmup) && png)
+            play_photograph(d, png);
+        if (d->screen)
+            play_still(d, (float)(start - origin) / 1000);
         finish_frame(d, start);
     }
+    if (d->editor && png)
+        play_photograph(d, png);
 }

@@ -2,12 +2,15 @@
 #ifndef KILN_DEMO_PLAY_H
 #define KILN_DEMO_PLAY_H
 
+#include "live.h"
 #include "overlay.h"
 #include "window.h"
 
 typedef struct demo {
     window *screen; /* NULL without a display */
     host_pack pack;
+    usage_loop loop;
+    live *editor; /* NULL unless the pack is followed */
     renderer *painter;
     uint32_t variants; /* of CharacterLit */
     bool bare;         /* no text and no plot */
@@ -25,7 +28,11 @@ void play(demo *d, strategy how);
 /* Draws the scene as it is at `seconds`, and measures nothing. */
 void play_still(demo *d, float seconds);
 
-/* Goes on at 60 Hz until the window is closed. */
-void play_on(demo *d);
+/* Writes the scene as it is at 0 seconds. */
+void play_photograph(demo *d, const char *png);
+
+/* Goes on at 60 Hz until the window is closed, or while following the pack until a signal. Then
+ * `png`, unless it is NULL, is written after each reload and at the end. */
+void play_on(demo *d, const char *png);
 
 #endif

@@ -7,3 +7,8 @@ kiln_add_test(usage-record SOURCES record.c LIBRARIES test-usage-project LABELS 
 kiln_add_test(usage-log SOURCES log.c LIBRARIES test-usage-project)
 kiln_add_test(usage-reload SOURCES reload.c LIBRARIES test-usage-project LABELS threads)
 kiln_add_test(usage-vulkan SOURCES vulkan.c LIBRARIES test-usage-project test-vulkan-fixture)
+
+find_package(Python3 3.10 REQUIRED COMPONENTS Interpreter)
+add_test(NAME usage-demo COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/test_demo.py)
+set_tests_properties(usage-demo PROPERTIES TIMEOUT 900
+  ENVIRONMENT "SHADERKILN=$<TARGET_FILE:shaderkiln-cli>;DEMO=$<TARGET_FILE:demo>")
