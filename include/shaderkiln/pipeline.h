@@ -31,11 +31,15 @@ typedef struct kiln_pipeline_table {
     void (*miss)(const struct kiln_pipeline_table *table, uint32_t item);
     /* Likewise for every other index. A catalog sets it only if it records or has empty items. */
     void (*asked)(const struct kiln_pipeline_table *table, uint32_t item);
+    /* A shortcut: `count` if there is no `asked`. Leaving it 0 costs two more compares. */
+    uint32_t direct_count;
 } kiln_pipeline_table;
 
-/* Two compares and one load. Do not keep the result once the table's version has changed. */
+/* One compare and one load. Do not keep the result once the table's version has changed. */
 static inline kiln_pipeline kiln_resolve(const kiln_pipeline_table *table, uint32_t item) {
     const kiln_pipeline nothing = {0, 0};
+    if (item < table->direct_count)
+        return table->pipelines[item];
     if (item < table->count) {
         if (table->asked)
             table->asked(table, item);

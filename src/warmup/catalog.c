@@ -11,6 +11,7 @@ static void show(kiln_catalog *catalog) {
     table->count = shown ? shown->count : 0;
     const bool recording = catalog->warmup->desc.record.write != NULL;
     table->asked = shown && (recording || shown->has_empty_items) ? kiln_usage_asked : NULL;
+    table->direct_count = table->asked ? 0 : table->count;
     table->version++;
 }
 
