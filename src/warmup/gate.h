@@ -308,10 +308,11 @@ kiln_catalog *kiln_reload_awaited(const kiln_warmup *warmup);
 /* Publishes the reloaded catalogs, if all are warm. */
 void kiln_reload_publish(kiln_warmup *warmup);
 
-/* ---- usage.c; none does anything unless the warm-up records ---- */
+/* ---- usage.c ---- */
 
-/* A table's `asked`. Needs no mutex. */
+/* A table's `asked`: it logs the item, or misses it if it is empty. Call it without the mutex. */
 void kiln_usage_asked(const kiln_pipeline_table *table, uint32_t item);
+/* The next five do nothing unless the warm-up records. */
 void kiln_usage_missed(kiln_warmup *warmup, const kiln_generation *shown, const kiln_item_key *key);
 void kiln_usage_fallbacks(kiln_warmup *warmup, const kiln_generation *generation);
 /* Names what has been asked for, while its generation and its pack are still there. */
