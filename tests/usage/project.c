@@ -10,7 +10,8 @@ project *project_open(const char *name) {
     snprintf(p->folder, sizeof p->folder, SCRATCH "/%s", name);
     snprintf(p->manifest, sizeof p->manifest, "%s/shaders.yaml", p->folder);
     p->desc.manifest = p->manifest;
-    p->builder = kiln_builder_create(&(kiln_builder_desc){.cache = SCRATCH "/cache"}, NULL);
+    p->builder =
+        kiln_builder_create(&(kiln_builder_desc){.cache = SCRATCH "/cache", .threads = 1}, NULL);
     assert_non_null(p->builder);
     project_write(p, "cover.vert",
                   "#version 450\nvoid main() {\n"
