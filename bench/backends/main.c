@@ -163,7 +163,7 @@ static void run_frame(bench *b, contender who, double *cpu_ms, double *whole_ms)
         draw_by_list(b);
     } else {
         scene_keys(&ids, b->draws, DRAWS, b->keys[0], b->objects[0]);
-        radix_sort(b->keys[0], b->objects[0], b->keys[1], b->objects[1], DRAWS);
+        radix_sort(b->keys[0], b->objects[0], b->keys[1], b->objects[1], DRAWS, false);
         draw_by_hand(b->g, &b->hand);
     }
     GPU_DO(b->g, end_pass);
