@@ -1,5 +1,6 @@
 #include <cstdlib>
 #include <cstring>
+#include <mutex>
 #include <string>
 #include <vector>
 
@@ -113,6 +114,10 @@ int kiln_spirv_environment(const kiln_task *task) {
 bool kiln_glslang_preprocess(const kiln_task *task, kiln_buffer *out, kiln_buffer *log) {
     glslang::TShader shader(start(task->stage));
     configure(shader, *task);
+    // This path of glslang's fills statics on first use, out of ThreadSanitizer's sight. It is
+    // rare.
+    static std::mutex first_use;
+    const std::lock_guard<std::mutex> lock(first_use);
     glslang::TShader::ForbidIncluder includer;
     std::string text;
     const bool good = shader.preprocess(GetDefaultResources(), default_version, ENoProfile, false,
