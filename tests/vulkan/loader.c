@@ -27,8 +27,10 @@ static bool fails(void) {
     X(Buffer)                                                                                      \
     X(BufferView)                                                                                  \
     X(CommandPool)                                                                                 \
-    X(DescriptorPool) X(DescriptorSetLayout) X(Fence) X(Framebuffer) X(Image) X(ImageView)         \
-        X(PipelineLayout) X(QueryPool) X(Sampler) X(ShaderModule)
+    X(DescriptorPool)                                                                              \
+    X(DescriptorSetLayout)                                                                         \
+    X(Fence)                                                                                       \
+    X(Framebuffer) X(Image) X(ImageView) X(PipelineLayout) X(QueryPool) X(Sampler) X(ShaderModule)
 
 CREATED_TYPES(WRAP_CREATE)
 WRAP(AllocateMemory,

@@ -21,9 +21,16 @@ enum {
 #define FUNCTIONS(X)                                                                               \
     X(global_init)                                                                                 \
     X(easy_init)                                                                                   \
-    X(easy_setopt) X(easy_getinfo) X(easy_cleanup) X(easy_strerror) X(multi_init) X(multi_setopt)  \
-        X(multi_add_handle) X(multi_remove_handle) X(multi_perform) X(multi_poll)                  \
-            X(multi_info_read) X(multi_cleanup) X(slist_append) X(slist_free_all)
+    X(easy_setopt)                                                                                 \
+    X(easy_getinfo)                                                                                \
+    X(easy_cleanup)                                                                                \
+    X(easy_strerror)                                                                               \
+    X(multi_init)                                                                                  \
+    X(multi_setopt)                                                                                \
+    X(multi_add_handle)                                                                            \
+    X(multi_remove_handle)                                                                         \
+    X(multi_perform)                                                                               \
+    X(multi_poll) X(multi_info_read) X(multi_cleanup) X(slist_append) X(slist_free_all)
 
 static struct {
 #define DECLARE(name) __typeof__(curl_##name) *(name);

@@ -19,8 +19,9 @@ enum {
     X(AdapterGetFeatures)                                                                          \
     X(AdapterGetLimits)                                                                            \
     X(AdapterRequestDevice)                                                                        \
-    X(SupportedFeaturesFreeMembers) X(DevicePushErrorScope) X(DevicePopErrorScope)                 \
-        X(DeviceCreateShaderModule) X(DeviceRelease) X(ShaderModuleRelease)
+    X(SupportedFeaturesFreeMembers)                                                                \
+    X(DevicePushErrorScope)                                                                        \
+    X(DevicePopErrorScope) X(DeviceCreateShaderModule) X(DeviceRelease) X(ShaderModuleRelease)
 
 /* Loaded once and kept, since wgpu-native leaves destructors with the threads that called it, and
  * Mesa loses memory each time that it is unloaded. */
