@@ -97,7 +97,9 @@ static kiln_provenance obtain(kiln_plan *plan, const kiln_task *task, kiln_diges
     kiln_error error;
     const kiln_provenance outcome = kiln_builder_obtain(plan->builder, task, key, stored, &error);
     *(wanted ? &plan->compiled : &plan->outlined) += outcome == KILN_COMPILED;
-    plan->cache_hits += wanted && (outcome == KILN_FOUND || outcome == KILN_FETCHED);
+    /* Another thread's failure, which this one waited for, is no hit. */
+    plan->cache_hits += wanted && (outcome == KILN_FOUND || outcome == KILN_FETCHED) &&
+                        !kiln_artifact_failed(stored);
     plan->remote_hits += wanted && outcome == KILN_FETCHED;
     if (outcome == KILN_NO_COMPILER)
         kiln_plan_stop(plan, &error);
