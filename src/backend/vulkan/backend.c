@@ -1,6 +1,7 @@
 /* The back end's life, and the table that warm-up calls. */
 #include "backend/vulkan/backend.h"
 
+#include "backend/shared/storage.h"
 #include "backend/vulkan/stand_ins.h"
 #include "core/error.h"
 #include "core/memory.h"
@@ -82,7 +83,7 @@ static kiln_outcome build(kiln_vulkan *vulkan, const kiln_request *request,
 static kiln_outcome compile(void *user, const kiln_request *request, kiln_compiled *compiled,
                             kiln_error *error) {
     kiln_vulkan *vulkan = user;
-    const kiln_vulkan_state *state = kiln_vulkan_state_at(vulkan, request->state);
+    const kiln_vulkan_state *state = kiln_states_at(&vulkan->states, request->state);
     if (!request->pack || !state) {
         kiln_error_set(error, KILN_ERROR_ARGUMENT,
                        "a Vulkan pipeline needs a pack, and a state from kiln_vulkan_add_state");
@@ -129,8 +130,7 @@ static void release(void *user, const kiln_compiled *compiled) {
 }
 
 static const char *state_name(void *user, uint32_t id) {
-    const kiln_vulkan_state *state = kiln_vulkan_state_at(user, id);
-    return state ? state->name : NULL;
+    return kiln_states_name(&((kiln_vulkan *)user)->states, id);
 }
 
 /* ---- The device ---- */
@@ -165,10 +165,6 @@ static uint64_t identify(const VkPhysicalDeviceProperties *device,
     return kiln_hash64(words, sizeof words);
 }
 
-static bool chosen(kiln_choice choice, bool automatically) {
-    return choice == KILN_CHOICE_AUTO ? automatically : choice == KILN_CHOICE_ON;
-}
-
 static bool inspect_device(kiln_vulkan *vulkan, kiln_error *error) {
     const kiln_vulkan_desc *desc = &vulkan->desc;
     VkPhysicalDeviceDriverProperties driver = {
@@ -188,9 +184,10 @@ static bool inspect_device(kiln_vulkan *vulkan, kiln_error *error) {
     vulkan->backend.identity = identify(&device.properties, &driver);
     const bool nvidia = driver.driverID == VK_DRIVER_ID_NVIDIA_PROPRIETARY;
     vulkan->backend.cached_workers = nvidia ? 2 : 0;
-    vulkan->stats.uses_libraries = chosen(desc->libraries, desc->has_pipeline_libraries && nvidia);
+    vulkan->stats.uses_libraries =
+        kiln_chosen(desc->libraries, desc->has_pipeline_libraries && nvidia);
     vulkan->stats.primes =
-        chosen(desc->priming, device.properties.deviceType == VK_PHYSICAL_DEVICE_TYPE_CPU);
+        kiln_chosen(desc->priming, device.properties.deviceType == VK_PHYSICAL_DEVICE_TYPE_CPU);
 
     VkQueueFamilyProperties families[16];
     uint32_t count = 16;
@@ -209,35 +206,24 @@ static bool check_desc(const kiln_vulkan_desc *desc, kiln_error *error) {
         problem = "needs a queue for drivers that compile at the first draw, or priming off";
     else if (desc->libraries == KILN_CHOICE_ON && !desc->has_pipeline_libraries)
         problem = "cannot use libraries without has_pipeline_libraries";
-    else if (!desc->storage.load != !desc->storage.save)
-        problem = "needs both `load` and `save` in its storage, or neither";
     return !problem || KILN_FAIL(error, KILN_ERROR_ARGUMENT, "the Vulkan back end %s", problem);
-}
-
-/* The folder's text follows the struct. */
-static size_t size_with(const char *folder) {
-    return sizeof(kiln_vulkan) + (folder ? strlen(folder) + 1 : 0);
 }
 
 kiln_vulkan *kiln_vulkan_create(const kiln_vulkan_desc *desc, kiln_error *error) {
     if (!check_desc(desc, error))
         return NULL;
-    const size_t size = size_with(desc->storage.folder);
-    kiln_vulkan *vulkan = kiln_allocate_zeroed(&desc->allocator, 1, size, error);
+    kiln_vulkan *vulkan = kiln_allocate_zeroed(&desc->allocator, 1, sizeof *vulkan, error);
     if (!vulkan)
         return NULL;
     kiln_mutex_init(&vulkan->mutex);
     for (int kind = 0; kind < KILN_CACHE_KIND_COUNT; kind++)
         kiln_mutex_init(&vulkan->caches[kind].mutex);
     vulkan->desc = *desc;
-    if (desc->storage.folder)
-        vulkan->desc.storage.folder =
-            memcpy(vulkan + 1, desc->storage.folder, size - sizeof *vulkan);
+    kiln_states_init(&vulkan->states, &vulkan->desc.allocator, sizeof(kiln_vulkan_state));
     vulkan->device = desc->device;
     vulkan->callbacks = desc->vulkan_allocator;
     vulkan->backend = (kiln_backend){.user = vulkan,
                                      .target = KILN_TARGET_VULKAN,
-                                     .storage = vulkan->desc.storage,
                                      .state_name = state_name,
                                      .compile = compile,
                                      .refine = refine,
@@ -245,7 +231,8 @@ kiln_vulkan *kiln_vulkan_create(const kiln_vulkan_desc *desc, kiln_error *error)
                                      .poll = kiln_vulkan_poll,
                                      .release = release,
                                      .save = kiln_vulkan_save_caches};
-    if (kiln_vulkan_load_instance(&vulkan->vk, desc, error) && inspect_device(vulkan, error) &&
+    if (kiln_storage_copy(&vulkan->backend.storage, &desc->storage, &desc->allocator, error) &&
+        kiln_vulkan_load_instance(&vulkan->vk, desc, error) && inspect_device(vulkan, error) &&
         kiln_vulkan_load_device(&vulkan->vk, desc->device, vulkan->version, error) &&
         kiln_vulkan_open_cache(vulkan, KILN_CACHE_FOR_READY, error))
         return vulkan;
@@ -267,10 +254,11 @@ void kiln_vulkan_destroy(kiln_vulkan *vulkan) {
         kiln_mutex_destroy(&cache->mutex);
     }
     kiln_vulkan_release_layouts(vulkan);
-    kiln_vulkan_release_states(vulkan);
+    kiln_states_release(&vulkan->states);
+    kiln_storage_release(&vulkan->backend.storage, &allocator);
     kiln_map_release(&vulkan->parts, &allocator);
     kiln_mutex_destroy(&vulkan->mutex);
-    kiln_release(&allocator, vulkan, 1, size_with(vulkan->desc.storage.folder));
+    kiln_release(&allocator, vulkan, 1, sizeof *vulkan);
 }
 
 const kiln_backend *kiln_vulkan_backend(const kiln_vulkan *vulkan) {

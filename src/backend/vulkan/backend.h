@@ -2,9 +2,8 @@
 #ifndef KILN_VULKAN_BACKEND_H
 #define KILN_VULKAN_BACKEND_H
 
+#include "backend/shared/states.h"
 #include "backend/vulkan/functions.h"
-#include "warmup/map.h"
-#include "warmup/thread.h"
 
 enum {
     KILN_MAX_ATTRIBUTES = 32, /* and vertex bindings */
@@ -27,9 +26,7 @@ typedef enum kiln_library_kind {
 /* A description with its defaults filled in. It holds no pointer into itself and its padding is
  * zero, so each group is hashed as bytes. It never changes once it is added. */
 typedef struct kiln_vulkan_state {
-    kiln_map_node node;
-    uint32_t id;
-    char name[64];
+    kiln_state_head head;
     kiln_digest library_keys[KILN_LIBRARY_COUNT]; /* of the groups that each library reads */
 
     struct {
@@ -150,13 +147,12 @@ struct kiln_vulkan {
     VkDriverId driver;
     uint32_t version, timestamp_bits;
 
+    kiln_states states;
     kiln_cache caches[KILN_CACHE_KIND_COUNT];
 
     /* The mutex guards these. */
     kiln_mutex mutex;
-    kiln_vulkan_state **states;
-    size_t state_capacity;
-    kiln_map states_by_key, parts, layouts_by_key, layouts_by_handle;
+    kiln_map parts, layouts_by_key, layouts_by_handle;
     kiln_vulkan_stats stats;
     bool lost;
 
@@ -189,9 +185,7 @@ bool kiln_vulkan_save_caches(void *user, kiln_error *error);
 
 /* ---- states.c ---- */
 
-const kiln_vulkan_state *kiln_vulkan_state_at(kiln_vulkan *vulkan, uint32_t id); /* or NULL */
 bool kiln_vulkan_is_dynamic(const kiln_vulkan_state *state, VkDynamicState wanted);
-void kiln_vulkan_release_states(kiln_vulkan *vulkan);
 
 /* ---- interface.c ---- */
 

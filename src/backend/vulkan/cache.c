@@ -36,7 +36,7 @@ static bool load_cache(kiln_vulkan *vulkan, kiln_cache_kind kind, kiln_error *er
     kiln_cache *cache = &vulkan->caches[kind];
     kiln_stored stored;
     const kiln_stored_status status =
-        kiln_stored_load(&stored, &vulkan->desc.allocator, &vulkan->desc.storage, name.text,
+        kiln_stored_load(&stored, &vulkan->desc.allocator, &vulkan->backend.storage, name.text,
                          vulkan->backend.identity);
     if (status == KILN_STORED_NO_MEMORY)
         return KILN_FAIL(error, KILN_ERROR_MEMORY, "out of memory for the pipeline cache");
@@ -82,7 +82,7 @@ static bool save_if_changed(kiln_vulkan *vulkan, kiln_cache_kind kind, kiln_erro
     bool saved = read_cache(vulkan, cache->handle, &stored, error);
     const uint64_t checksum = saved ? kiln_hash64(stored.data, stored.size) : 0;
     saved = saved && (checksum == cache->saved_checksum ||
-                      kiln_stored_save(&stored, &vulkan->desc.storage, name.text,
+                      kiln_stored_save(&stored, &vulkan->backend.storage, name.text,
                                        vulkan->backend.identity, error));
     if (saved)
         cache->saved_checksum = checksum;
@@ -93,7 +93,7 @@ static bool save_if_changed(kiln_vulkan *vulkan, kiln_cache_kind kind, kiln_erro
 bool kiln_vulkan_save_caches(void *user, kiln_error *error) {
     kiln_vulkan *vulkan = user;
     bool saved = true;
-    if (!kiln_storage_present(&vulkan->desc.storage))
+    if (!kiln_storage_present(&vulkan->backend.storage))
         return true;
     for (kiln_cache_kind kind = 0; saved && kind < KILN_CACHE_KIND_COUNT; kind++) {
         kiln_lock(&vulkan->caches[kind].mutex);

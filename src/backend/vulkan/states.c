@@ -2,9 +2,7 @@
 #include "backend/vulkan/backend.h"
 
 #include "core/error.h"
-#include "core/memory.h"
 
-#include <stdio.h>
 #include <string.h>
 
 /* Copies a create info's members from `flags` to `last`, which leaves the host's padding behind. */
@@ -14,12 +12,8 @@
 
 static bool copy_array(void *to, size_t capacity, const void *from, size_t count, size_t size,
                        const char *what, kiln_error *error) {
-    if (count > capacity / size)
-        return KILN_FAIL(error, KILN_ERROR_LIMIT, "it has %zu %s, and at most %zu fit", count, what,
-                         capacity / size);
-    if (count && !from)
-        return KILN_FAIL(error, KILN_ERROR_ARGUMENT, "it counts %zu %s, but points to none", count,
-                         what);
+    if (!kiln_check_array(from, count, capacity / size, what, error))
+        return false;
     if (count)
         memcpy(to, from, count * size);
     return true;
@@ -239,7 +233,7 @@ static bool copy_state(kiln_vulkan_state *state, const kiln_vulkan_state_desc *d
            copy_blend(state, desc->color_blend, &into, error);
 }
 
-static void hash_state(kiln_vulkan_state *state) {
+static void hash_libraries(kiln_vulkan_state *state) {
 #define HASH(group) kiln_hash128(&state->group, sizeof state->group)
     const kiln_digest groups[KILN_LIBRARY_COUNT][4] = {
         [KILN_LIBRARY_INPUT] = {HASH(pass), HASH(input)},
@@ -248,60 +242,17 @@ static void hash_state(kiln_vulkan_state *state) {
         [KILN_LIBRARY_OUTPUT] = {HASH(pass), HASH(samples), HASH(output)}};
     for (int kind = 0; kind < KILN_LIBRARY_COUNT; kind++)
         state->library_keys[kind] = kiln_hash128(groups[kind], sizeof groups[kind]);
-    const kiln_digest all[] = {HASH(library_keys), HASH(host)};
-    state->node.key = kiln_hash128(all, sizeof all);
 #undef HASH
 }
 
-/* Gives the state that is kept: this one, an equal one from before, or NULL. */
-static kiln_vulkan_state *intern(kiln_vulkan *vulkan, kiln_vulkan_state *state, kiln_error *error) {
-    const kiln_allocator *allocator = &vulkan->desc.allocator;
-    kiln_map *map = &vulkan->states_by_key;
-    kiln_lock(&vulkan->mutex);
-    kiln_vulkan_state *kept = (kiln_vulkan_state *)kiln_map_find(map, state->node.key);
-    if (!kept && kiln_map_reserve(map, allocator, 1, error) &&
-        kiln_reserve(allocator, &vulkan->states, &vulkan->state_capacity, map->count + 1,
-                     sizeof *vulkan->states, error)) {
-        state->id = (uint32_t)map->count;
-        kept = vulkan->states[state->id] = state;
-        kiln_map_insert(map, &state->node);
-    }
-    kiln_unlock(&vulkan->mutex);
-    return kept;
+static bool fill(void *state, const void *desc, kiln_error *error) {
+    if (!copy_state(state, desc, error))
+        return false;
+    hash_libraries(state);
+    return true;
 }
 
 bool kiln_vulkan_add_state(kiln_vulkan *vulkan, const kiln_vulkan_state_desc *desc, uint32_t *state,
                            kiln_error *error) {
-    kiln_vulkan_state *made = kiln_allocate_zeroed(&vulkan->desc.allocator, 1, sizeof *made, error);
-    if (!made)
-        return false;
-    snprintf(made->name, sizeof made->name, "%s", desc->name ? desc->name : "");
-    const kiln_vulkan_state *kept = NULL;
-    kiln_error cause = {0};
-    if (copy_state(made, desc, &cause)) {
-        hash_state(made);
-        kept = intern(vulkan, made, error);
-    } else {
-        kiln_error_set(error, cause.code, "state '%s': %s", made->name, cause.message);
-    }
-    if (kept)
-        *state = kept->id;
-    if (kept != made)
-        kiln_release(&vulkan->desc.allocator, made, 1, sizeof *made);
-    return kept != NULL;
-}
-
-const kiln_vulkan_state *kiln_vulkan_state_at(kiln_vulkan *vulkan, uint32_t id) {
-    kiln_lock(&vulkan->mutex);
-    const kiln_vulkan_state *state = id < vulkan->states_by_key.count ? vulkan->states[id] : NULL;
-    kiln_unlock(&vulkan->mutex);
-    return state;
-}
-
-void kiln_vulkan_release_states(kiln_vulkan *vulkan) {
-    const kiln_allocator *allocator = &vulkan->desc.allocator;
-    for (size_t i = 0; i < vulkan->states_by_key.count; i++)
-        kiln_release(allocator, vulkan->states[i], 1, sizeof **vulkan->states);
-    kiln_release(allocator, vulkan->states, vulkan->state_capacity, sizeof *vulkan->states);
-    kiln_map_release(&vulkan->states_by_key, allocator);
+    return kiln_states_add(&vulkan->states, desc->name, fill, desc, state, error);
 }
