@@ -67,6 +67,20 @@ static void no_frame_waits_for_a_link(void **state) {
         RIG_OK(kiln_warmup_frame(r->warmup, KILN_UNLIMITED, NULL, &r->error));
 }
 
+static void the_frame_that_primes_is_not_the_first_ready_one(void **state) {
+    rig *r = *state;
+    tap.links_are_slow = true;
+    RIG_OK(rig_start(r));
+    const kiln_item item = rig_item(r, "", (gpu_state){.skip_priming = true});
+    RIG_OK(rig_begin(r, r->pack.pack, &item, 1));
+    for (int frame = 0; frame < 4; frame++) {
+        tap.links_are_slow = frame < 2;
+        RIG_OK(kiln_warmup_frame(r->warmup, KILN_UNLIMITED, NULL, &r->error));
+        assert_int_equal(tap.link_queries, frame >= 2);
+        assert_int_equal(kiln_catalog_table(r->catalog)->live, frame == 3);
+    }
+}
+
 static void a_retry_compiles_again(void **state) {
     rig *r = *state;
     RIG_OK(rig_start(r));
@@ -184,6 +198,7 @@ int run_program_tests(void) {
     const struct CMUnitTest tests[] = {
         GLES_TEST(states_share_a_program_and_each_is_primed_as_it_is),
         GLES_TEST(no_frame_waits_for_a_link),
+        GLES_TEST(the_frame_that_primes_is_not_the_first_ready_one),
         GLES_TEST(a_retry_compiles_again),
         GLES_TEST(a_format_that_cannot_be_drawn_into_fails_the_item),
         GLES_TEST(binaries_hit_after_a_restart_or_give_way_to_the_source),

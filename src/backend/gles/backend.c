@@ -160,10 +160,14 @@ static void catch_up_with_driver(kiln_gles *gles) {
 static kiln_outcome advance(kiln_gles *gles, kiln_compiled *compiled, int64_t timeout_us,
                             kiln_error *error) {
     kiln_gles_pipeline *pipeline = compiled->object;
-    if (!kiln_list_empty(&pipeline->link) && timeout_us)
-        catch_up(gles, pipeline);
-    else if (!kiln_list_empty(&pipeline->link))
+    const bool linking = !kiln_list_empty(&pipeline->link);
+    if (linking && !timeout_us) {
+        /* Even if it is through now, a catalog's first frame should not be the one that paid. */
         catch_up_with_driver(gles);
+        return KILN_OUTCOME_PENDING;
+    }
+    if (linking)
+        catch_up(gles, pipeline);
     compiled->prime_us = (uint32_t)pipeline->spent_us;
     if (pipeline->failure)
         *error = *pipeline->failure;
@@ -171,9 +175,7 @@ static kiln_outcome advance(kiln_gles *gles, kiln_compiled *compiled, int64_t ti
         kiln_error_set(error, KILN_ERROR_MEMORY, "it failed, and there was no memory to say why");
     if (pipeline->failed)
         return KILN_OUTCOME_FAILED;
-    return kiln_list_empty(&pipeline->link) && has_drawn(&gles->gl, pipeline, timeout_us)
-               ? KILN_OUTCOME_DONE
-               : KILN_OUTCOME_PENDING;
+    return has_drawn(&gles->gl, pipeline, timeout_us) ? KILN_OUTCOME_DONE : KILN_OUTCOME_PENDING;
 }
 
 static kiln_outcome poll(void *user, kiln_compiled *compiled, int64_t timeout_us,
