@@ -24,7 +24,7 @@
                 material = key >> SCENE_MATERIAL_SHIFT & SCENE_FIELD_MASK;                         \
                 bind_material;                                                                     \
             }                                                                                      \
-            draw;                                                                                  \
+            (draw);                                                                                \
         }                                                                                          \
     } while (0)
 

@@ -63,7 +63,8 @@ static void create_meshes(bench *b) {
     uint64_t seed = 8;
     for (uint32_t i = 0; i < HOST_COUNT(indices); i++) {
         for (uint32_t axis = 0; axis < 2; axis++)
-            corners[i][axis] = (i % 3 == axis ? 2 : -1) + (float)scene_random(&seed, 100) / 100;
+            corners[i][axis] =
+                (i % 3 == axis ? 2.0f : -1.0f) + (float)scene_random(&seed, 100) / 100;
         indices[i] = (uint16_t)i;
     }
     b->hand.vertices = GPU_CALL(b->g, buffer, GPU_FOR_VERTICES, sizeof corners, corners).handle;

@@ -10,9 +10,10 @@ target_link_libraries(test-conformance PRIVATE conformance-rig)
 foreach(backend IN LISTS KILN_BACKENDS)
   add_test(NAME conformance-${backend} COMMAND test-conformance ${backend})
 endforeach()
+add_test(NAME conformance-gles-no-base-instance COMMAND test-conformance gles no-base-instance)
 
 # Mesa can pose as the least that OpenGL ES 3 allows.
-add_test(NAME conformance-gles-3.0 COMMAND test-conformance gles)
+add_test(NAME conformance-gles-3.0 COMMAND test-conformance gles 3.0)
 set_tests_properties(conformance-gles-3.0 PROPERTIES ENVIRONMENT
   "MESA_GLES_VERSION_OVERRIDE=3.0;MESA_EXTENSION_OVERRIDE=-GL_ARB_draw_elements_base_vertex -GL_ARB_base_instance")
 

@@ -126,7 +126,6 @@ static void stencil_state_and_its_reference_apply(void **state) {
     RIG_OK(rig_start(r));
     const kiln_item testing = fixture_item(r, "pushed", desc);
     desc.stencil_front = &mark;
-    desc.masked_channels = 15;
     RIG_OK(rig_warm(r, extras.pack, (kiln_item[]){fixture_item(r, "shadow", desc), testing}, 2));
 
     GLuint stencil;

@@ -12,6 +12,7 @@ static void GL_APIENTRY tapped_draw(GLenum mode, GLint first, GLsizei count, GLs
     tap.depth_tested = glIsEnabled(GL_DEPTH_TEST);
     glGetFramebufferAttachmentParameteriv(GL_DRAW_FRAMEBUFFER, GL_COLOR_ATTACHMENT0,
                                           GL_FRAMEBUFFER_ATTACHMENT_RED_SIZE, &tap.red_bits);
+    glGetBooleanv(GL_COLOR_WRITEMASK, tap.channels);
     glGetIntegerv(GL_SAMPLES, &tap.samples);
     glDrawArraysInstanced(mode, first, count, instances);
 }

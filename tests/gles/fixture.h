@@ -15,6 +15,7 @@ typedef struct gl_tap {
 
     uint32_t draws, link_queries, binaries_offered, deletions;
     bool blended, depth_tested;
+    GLboolean channels[4];
     GLint red_bits, samples;
 } gl_tap;
 

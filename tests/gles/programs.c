@@ -25,6 +25,15 @@ static void states_share_a_program_and_each_is_primed_as_it_is(void **state) {
     assert_false(glIsProgram(program));
 }
 
+static void channels_are_masked_and_all_are_without_a_fragment_stage(void **state) {
+    rig *r = *state;
+    RIG_OK(rig_start(r));
+    fixture_warm(r, "old", (kiln_gles_state_desc){.masked_channels = 2});
+    assert_memory_equal(tap.channels, ((GLboolean[]){1, 0, 1, 1}), 4);
+    fixture_warm(r, "shadow", (kiln_gles_state_desc){0});
+    assert_memory_equal(tap.channels, ((GLboolean[]){0, 0, 0, 0}), 4);
+}
+
 static kiln_item broken_item(rig *r) {
     const kiln_gles_vertex_buffer buffer = {16, false};
     const kiln_gles_attribute attributes[] = {{0, .components = 2}, {1, .components = 4}};
@@ -197,6 +206,7 @@ static void a_context_that_will_not_do_is_named(void **state) {
 int run_program_tests(void) {
     const struct CMUnitTest tests[] = {
         GLES_TEST(states_share_a_program_and_each_is_primed_as_it_is),
+        GLES_TEST(channels_are_masked_and_all_are_without_a_fragment_stage),
         GLES_TEST(no_frame_waits_for_a_link),
         GLES_TEST(the_frame_that_primes_is_not_the_first_ready_one),
         GLES_TEST(a_retry_compiles_again),

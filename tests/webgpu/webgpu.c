@@ -5,6 +5,13 @@
 #include <stdio.h>
 #include <string.h>
 
+#ifdef __SANITIZE_ADDRESS__
+#include <sanitizer/lsan_interface.h>
+#define WATCH_FOR_LEAKS(on) ((on) ? __lsan_enable() : __lsan_disable())
+#else
+#define WATCH_FOR_LEAKS(on) ((void)0)
+#endif
+
 static host_pack extras;
 
 static const WGPUColorTargetState plain_target = {.format = WGPUTextureFormat_RGBA8Unorm,
@@ -99,7 +106,11 @@ static void a_wrong_group_for_priming_fails_the_item(void **state) {
     const kiln_group wrong = {r->grid, .slot = 0};
     const kiln_item item = extra_item(
         r, "double", "", (kiln_webgpu_state_desc){.prime_groups = &wrong, .prime_group_count = 1});
+    /* lavapipe is left with 48 bytes when wgpu-native drops the invalid command buffer. The rig
+     * still counts all of shaderkiln's memory. */
+    WATCH_FOR_LEAKS(false);
     assert_false(rig_warm(r, extras.pack, &item, 1));
+    WATCH_FOR_LEAKS(true);
     rig_expect_error(r, KILN_ERROR_BACKEND, "in the priming draw");
 }
 
@@ -113,10 +124,7 @@ static void values_that_would_panic_are_refused(void **state) {
 #define TARGET(...) .targets = &(WGPUColorTargetState){__VA_ARGS__}, .target_count = 1
 #define BUFFER(...)                                                                                \
     .vertex_buffers = &(WGPUVertexBufferLayout){__VA_ARGS__}, .vertex_buffer_count = 1
-#define DEPTH(...)                                                                                 \
-    .depth_stencil = &(WGPUDepthStencilState) {                                                    \
-        NULL, __VA_ARGS__                                                                          \
-    }
+#define DEPTH(...) .depth_stencil = (&(WGPUDepthStencilState){NULL, __VA_ARGS__})
     const struct {
         kiln_webgpu_state_desc desc;
         const char *words;

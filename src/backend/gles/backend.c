@@ -133,13 +133,22 @@ static void catch_up(kiln_gles *gles, kiln_gles_pipeline *pipeline) {
 }
 
 /* WebGL signals a fence only between turns of the event loop, so there it cannot be waited for. */
-static bool has_drawn(const kiln_gles_calls *gl, kiln_gles_pipeline *pipeline, int64_t timeout_us) {
+static bool has_passed(const kiln_gles_calls *gl, GLsync fence, int64_t timeout_us) {
     const GLuint64 ns = timeout_us < INT64_MAX / 1000 ? (GLuint64)timeout_us * 1000 : INT64_MAX;
+    GLint status = GL_SIGNALED;
+    if (!gl->webgl)
+        return gl->ClientWaitSync(fence, 0, ns) != GL_TIMEOUT_EXPIRED;
+    if (timeout_us)
+        gl->Finish();
+    else
+        gl->GetSynciv(fence, GL_SYNC_STATUS, 1, NULL, &status);
+    return status != GL_UNSIGNALED;
+}
+
+static bool has_drawn(const kiln_gles_calls *gl, kiln_gles_pipeline *pipeline, int64_t timeout_us) {
     if (!pipeline->fence)
         return true;
-    if (gl->webgl && timeout_us)
-        gl->Finish();
-    else if (gl->ClientWaitSync(pipeline->fence, 0, ns) == GL_TIMEOUT_EXPIRED)
+    if (!has_passed(gl, pipeline->fence, timeout_us))
         return false;
     gl->DeleteSync(pipeline->fence);
     pipeline->fence = NULL;

@@ -80,6 +80,7 @@ typedef struct kiln_gles_program_object {
     kiln_gles_phase phase;
     GLuint name, shaders[2];
     bool compute, borrowed, unsaved;
+    bool colorless;     /* its shader has no fragment stage */
     uint32_t locations; /* of the attributes that it reads */
 
     char *texts[2];

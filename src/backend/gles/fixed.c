@@ -42,7 +42,7 @@ const kiln_gles_fixed kiln_gles_fixed_default = {
 
 /* WebGL always restarts primitives, and takes the switch for an error. */
 static uint32_t all_switches(const kiln_gles_calls *gl) {
-    return (KILN_SWITCH_RESTART << !gl->webgl) - 1u;
+    return ((uint32_t)KILN_SWITCH_RESTART << !gl->webgl) - 1;
 }
 
 static void read_members(const kiln_gles_calls *gl, const GLenum *names, void *members) {

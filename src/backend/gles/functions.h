@@ -26,27 +26,26 @@
     X(Disable, DISABLE) X(DisableVertexAttribArray, DISABLEVERTEXATTRIBARRAY) \
     X(DrawArraysInstanced, DRAWARRAYSINSTANCED) X(DrawBuffers, DRAWBUFFERS) \
     X(DrawElementsInstanced, DRAWELEMENTSINSTANCED) X(Enable, ENABLE) \
-    X(EnableVertexAttribArray, ENABLEVERTEXATTRIBARRAY) X(FenceSync, FENCESYNC) \
-    X(Finish, FINISH) X(Flush, FLUSH) X(FramebufferRenderbuffer, FRAMEBUFFERRENDERBUFFER) \
-    X(FrontFace, FRONTFACE) X(GenBuffers, GENBUFFERS) X(GenFramebuffers, GENFRAMEBUFFERS) \
+    X(EnableVertexAttribArray, ENABLEVERTEXATTRIBARRAY) X(FenceSync, FENCESYNC) X(Finish, FINISH) \
+    X(Flush, FLUSH) X(FramebufferRenderbuffer, FRAMEBUFFERRENDERBUFFER) X(FrontFace, FRONTFACE) \
+    X(GenBuffers, GENBUFFERS) X(GenFramebuffers, GENFRAMEBUFFERS) \
     X(GenRenderbuffers, GENRENDERBUFFERS) X(GenVertexArrays, GENVERTEXARRAYS) \
     X(GetActiveUniform, GETACTIVEUNIFORM) X(GetBooleanv, GETBOOLEANV) X(GetError, GETERROR) \
     X(GetFloatv, GETFLOATV) X(GetInteger64i_v, GETINTEGER64I_V) X(GetIntegeri_v, GETINTEGERI_V) \
     X(GetIntegerv, GETINTEGERV) X(GetProgramInfoLog, GETPROGRAMINFOLOG) \
     X(GetProgramiv, GETPROGRAMIV) X(GetShaderInfoLog, GETSHADERINFOLOG) \
     X(GetShaderiv, GETSHADERIV) X(GetString, GETSTRING) X(GetStringi, GETSTRINGI) \
-    X(GetUniformBlockIndex, GETUNIFORMBLOCKINDEX) X(GetUniformLocation, GETUNIFORMLOCATION) \
-    X(IsEnabled, ISENABLED) X(IsProgram, ISPROGRAM) X(LineWidth, LINEWIDTH) \
-    X(LinkProgram, LINKPROGRAM) X(PauseTransformFeedback, PAUSETRANSFORMFEEDBACK) \
-    X(PolygonOffset, POLYGONOFFSET) \
+    X(GetSynciv, GETSYNCIV) X(GetUniformBlockIndex, GETUNIFORMBLOCKINDEX) \
+    X(GetUniformLocation, GETUNIFORMLOCATION) X(IsEnabled, ISENABLED) X(IsProgram, ISPROGRAM) \
+    X(LineWidth, LINEWIDTH) X(LinkProgram, LINKPROGRAM) \
+    X(PauseTransformFeedback, PAUSETRANSFORMFEEDBACK) X(PolygonOffset, POLYGONOFFSET) \
     X(RenderbufferStorageMultisample, RENDERBUFFERSTORAGEMULTISAMPLE) \
     X(ResumeTransformFeedback, RESUMETRANSFORMFEEDBACK) X(Scissor, SCISSOR) \
     X(ShaderSource, SHADERSOURCE) X(StencilFuncSeparate, STENCILFUNCSEPARATE) \
     X(StencilMaskSeparate, STENCILMASKSEPARATE) X(StencilOpSeparate, STENCILOPSEPARATE) \
-    X(Uniform1i, UNIFORM1I) X(UniformBlockBinding, UNIFORMBLOCKBINDING) \
-    X(UseProgram, USEPROGRAM) X(VertexAttribDivisor, VERTEXATTRIBDIVISOR) \
-    X(VertexAttribIPointer, VERTEXATTRIBIPOINTER) X(VertexAttribPointer, VERTEXATTRIBPOINTER) \
-    X(Viewport, VIEWPORT)
+    X(Uniform1i, UNIFORM1I) X(UniformBlockBinding, UNIFORMBLOCKBINDING) X(UseProgram, USEPROGRAM) \
+    X(VertexAttribDivisor, VERTEXATTRIBDIVISOR) X(VertexAttribIPointer, VERTEXATTRIBIPOINTER) \
+    X(VertexAttribPointer, VERTEXATTRIBPOINTER) X(Viewport, VIEWPORT)
 
 #define KILN_GLES_31_FUNCTIONS(X) \
     X(BindImageTexture, BINDIMAGETEXTURE) X(GetBooleani_v, GETBOOLEANI_V)

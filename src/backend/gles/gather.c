@@ -135,6 +135,7 @@ static bool add_stage(gatherer *self, kiln_decoder *decoder, const kiln_program 
     kiln_module code;
     /* ES links no vertex stage without a fragment stage. */
     const bool alone = stage->stage == KILN_STAGE_VERTEX && stages->stage_count == 1;
+    self->program->colorless = alone;
     return kiln_decoder_reflection(decoder, stage->reflection, &reflection, self->error) &&
            add_reflection(self, &reflection, stage->stage) &&
            kiln_decoder_code(decoder, stage->module, &code, self->error) &&

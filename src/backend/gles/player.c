@@ -109,6 +109,8 @@ void kiln_gles_play_pipeline(kiln_gles_player *player, const kiln_gles_pipeline 
         return;
     player->fixed = pipeline->state->fixed;
     player->topology = pipeline->state->topology;
+    if (pipeline->program->colorless) /* ES would write undefined colours, and WebGL refuses */
+        player->fixed.color_mask = 0;
     for (int kind = 0; kept >> kind; kind++)
         if (kept >> kind & 1)
             override(player, &player->dynamic[kind]);
