@@ -153,6 +153,26 @@ bool rig_warm(rig *r, const kiln_pack *pack, const kiln_item *items, uint32_t co
            kiln_catalog_wait(r->catalog, r->ticket, KILN_UNLIMITED, &r->error);
 }
 
+void rig_warm_worked_example(rig *r, const char *path, uint32_t state) {
+    const host_pack example = host_pack_open(path);
+    const kiln_shader *lit = kiln_pack_shader(example.pack, 0);
+    kiln_item items[64];
+    uint32_t count = 0;
+    for (uint32_t switches = 0; switches < HOST_COUNT(items); switches++) {
+        kiln_program program;
+        kiln_item *item = &items[count];
+        *item = (kiln_item){host_variant(example.pack, "lit", NULL), state, .cost = 1};
+        for (uint32_t i = 0; i < lit->feature_count; i++)
+            RIG_OK(kiln_variant_set(example.pack, &item->variant, lit->features[i].name,
+                                    switches >> i & 1 ? "1" : "0", &r->error));
+        count += kiln_pack_lookup(example.pack, &item->variant, r->g->api->target, &program, NULL);
+    }
+    assert_int_equal(count, 32);
+    RIG_OK(rig_warm(r, example.pack, items, count));
+    rig_stop(r);
+    host_pack_close(&example);
+}
+
 bool rig_settle(rig *r) {
     for (int quiet = 0; quiet < 2;) {
         kiln_warmup_report report;

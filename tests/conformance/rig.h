@@ -73,6 +73,8 @@ kiln_item rig_plain_item(rig *r, uint32_t blue);
 bool rig_begin(rig *r, const kiln_pack *pack, const kiln_item *items, uint32_t count);
 /* Begins the catalog and waits for it. */
 bool rig_warm(rig *r, const kiln_pack *pack, const kiln_item *items, uint32_t count);
+/* Warms all 32 variants of the worked example in the pack at `path`, and lets go of them again. */
+void rig_warm_worked_example(rig *r, const char *path, uint32_t state);
 /* Runs frames until nothing is pending, or one fails. */
 bool rig_settle(rig *r);
 kiln_pipeline rig_resolve(const rig *r, uint32_t item);

@@ -34,6 +34,21 @@ static void channels_are_masked_and_all_are_without_a_fragment_stage(void **stat
     assert_memory_equal(tap.channels, ((GLboolean[]){0, 0, 0, 0}), 4);
 }
 
+static void the_worked_example_warms(void **state) {
+    rig *r = *state;
+    const kiln_gles_attribute attributes[] = {{0, 0, 0, .components = 3},
+                                              {1, 0, 12, .components = 3},
+                                              {2, 0, 24, .components = 2},
+                                              {3, 0, 32, 4, GL_UNSIGNED_BYTE, .normalized = true}};
+    const kiln_gles_state_desc desc = {.vertex_buffers = &(kiln_gles_vertex_buffer){.stride = 36},
+                                       .vertex_buffer_count = 1,
+                                       .attributes = attributes,
+                                       .attribute_count = 4};
+    RIG_OK(rig_start(r));
+    rig_warm_worked_example(r, EXAMPLE_PACK, fixture_item(r, "old", desc).state);
+    assert_int_equal(tap.draws, 32);
+}
+
 static kiln_item broken_item(rig *r) {
     const kiln_gles_vertex_buffer buffer = {16, false};
     const kiln_gles_attribute attributes[] = {{0, .components = 2}, {1, .components = 4}};
@@ -207,6 +222,7 @@ int run_program_tests(void) {
     const struct CMUnitTest tests[] = {
         GLES_TEST(states_share_a_program_and_each_is_primed_as_it_is),
         GLES_TEST(channels_are_masked_and_all_are_without_a_fragment_stage),
+        GLES_TEST(the_worked_example_warms),
         GLES_TEST(no_frame_waits_for_a_link),
         GLES_TEST(the_frame_that_primes_is_not_the_first_ready_one),
         GLES_TEST(a_retry_compiles_again),

@@ -197,6 +197,22 @@ static void every_kind_of_resource_gets_a_layout_and_a_stand_in(void **state) {
     assert_true(stats.pipelines == 3 && stats.primed == 2);
 }
 
+static void the_worked_example_warms_on_workers(void **state) {
+    rig *r = *state;
+    const WGPUVertexAttribute attributes[] = {{WGPUVertexFormat_Float32x3, 0, 0},
+                                              {WGPUVertexFormat_Float32x3, 12, 1},
+                                              {WGPUVertexFormat_Float32x2, 24, 2},
+                                              {WGPUVertexFormat_Unorm8x4, 32, 3}};
+    const kiln_webgpu_state_desc desc = {
+        .vertex_buffers = &(WGPUVertexBufferLayout){WGPUVertexStepMode_Vertex, 36, 4, attributes},
+        .vertex_buffer_count = 1,
+        .targets = &plain_target,
+        .target_count = 1};
+    r->desc.workers = 3;
+    RIG_OK(rig_start(r));
+    rig_warm_worked_example(r, EXAMPLE_PACK, extra_item(r, "shadow", "", desc).state);
+}
+
 static WGPUBindGroup bind_numbers(WGPUDevice device, kiln_pipeline pipeline, WGPUBuffer numbers) {
     WGPUBindGroupLayout layout =
         wgpuComputePipelineGetBindGroupLayout(kiln_webgpu_compute_pipeline(pipeline), 0);
@@ -334,6 +350,7 @@ int main(void) {
                                        BOTH(a_lost_device_warms_nothing),
                                        BOTH(every_kind_of_resource_gets_a_layout_and_a_stand_in),
                                        BOTH(a_compute_pipeline_runs_with_its_override),
+                                       PLAIN(the_worked_example_warms_on_workers),
                                        PLAIN(the_same_pipeline_is_bound_again_after_a_bundle),
                                        PLAIN(what_webgpu_lacks_is_named)};
     extras = host_pack_open(TEST_PACK);
