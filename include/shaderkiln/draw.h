@@ -110,7 +110,7 @@ typedef struct kiln_geometry {
     const kiln_buffer_range *vertex_buffers; /* for slots 0, 1, ... */
     uint32_t vertex_buffer_count;
     kiln_index_format index_format; /* NONE to draw without indices */
-    kiln_buffer_range index_buffer;
+    kiln_buffer_range index_buffer; /* the encoder gets its offset as part of `first_index` */
 } kiln_geometry;
 
 typedef struct kiln_mesh {

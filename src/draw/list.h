@@ -41,8 +41,9 @@ typedef struct kiln_stored_material {
 } kiln_stored_material;
 
 typedef struct kiln_stored_geometry {
-    uint32_t shape;     /* 0 if not set; equal for those that fill the same slots */
-    uint32_t next_rank; /* while ranking meshes */
+    uint32_t shape;       /* 0 if not set; equal for those that fill the same slots */
+    uint32_t next_rank;   /* while ranking meshes */
+    uint32_t first_index; /* what the index buffer's offset came to */
     kiln_geometry geometry;
     kiln_storage_block storage;
 } kiln_stored_geometry;

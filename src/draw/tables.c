@@ -180,9 +180,22 @@ static bool check_geometry(const kiln_geometry *geometry, uint32_t id, kiln_erro
     return true;
 }
 
+/* Lavapipe 22 ignores an index buffer's offset in indirect draws, so it moves into each mesh's
+ * first index instead. Returns it as a number of indices. */
+static uint32_t take_index_offset(kiln_geometry *geometry) {
+    kiln_buffer_range *range = &geometry->index_buffer;
+    const uint64_t width = geometry->index_format == KILN_INDEX_UINT16 ? 2 : 4;
+    const uint64_t offset = range->offset;
+    if (!geometry->index_format || offset % width || offset / width > INT32_MAX)
+        return 0;
+    range->offset = 0;
+    range->size += range->size ? offset : 0;
+    return (uint32_t)(offset / width);
+}
+
 bool kiln_draw_list_set_geometry(kiln_draw_list *list, uint32_t id, const kiln_geometry *geometry,
                                  kiln_error *error) {
-    const kiln_geometry given = geometry ? *geometry : (kiln_geometry){0};
+    kiln_geometry given = geometry ? *geometry : (kiln_geometry){0};
     if (!check_geometry(&given, id, error))
         return false;
     kiln_table *table = &list->tables.geometries;
@@ -192,9 +205,11 @@ bool kiln_draw_list_set_geometry(kiln_draw_list *list, uint32_t id, const kiln_g
         item_at(list, table, sizeof *stored, "geometry", id, KILN_MAX_GEOMETRIES, error);
     if (!stored || !reserve_storage(list, &stored->storage, size, table, old_count, error))
         return false;
-    /* Commands are laid out by whether there are indices. */
-    if (!stored->geometry.index_format != !given.index_format)
+    /* Commands are laid out by whether there are indices, and hold where they start. */
+    const uint32_t first_index = take_index_offset(&given);
+    if (!stored->geometry.index_format != !given.index_format || stored->first_index != first_index)
         list->tables.ranks_stale = true;
+    stored->first_index = first_index;
     uint8_t *cursor = stored->storage.bytes;
     stored->geometry = given;
     stored->geometry.vertex_buffers = store(&cursor, given.vertex_buffers, size);
@@ -212,6 +227,8 @@ static void rank_mesh(kiln_tables *tables, uint32_t id, uint32_t rank) {
         ranked.geometry = KILN_MESH_UNSET | id;
     else if (!geometries[mesh->geometry].geometry.index_format)
         ranked.geometry |= KILN_MESH_PLAIN;
+    else
+        ranked.first += geometries[mesh->geometry].first_index;
     ((uint32_t *)tables->ranks.items)[id] = rank;
     ((kiln_ranked_mesh *)tables->ranked.items)[rank] = ranked;
 }

@@ -12,13 +12,9 @@ enum {
 /* Counter-clockwise as the picture is seen. */
 static const uint16_t square[6] = {0, 2, 1, 1, 2, 3};
 
-/* Mesa 22.3's lavapipe ignores an index buffer's offset in indirect draws, so it gets none. */
 static kiln_buffer_range create_indices(rig *r, const void *data, size_t size) {
-    const size_t cut =
-        r->g->api == &gpu_vulkan_api && strstr(r->g->device, "llvmpipe") ? SKIPPED : 0;
-    const gpu_buffer buffer =
-        GPU_CALL(r->g, buffer, GPU_FOR_INDICES, size - cut, (const char *)data + cut);
-    return (kiln_buffer_range){buffer.handle, SKIPPED - cut, 0};
+    return (kiln_buffer_range){GPU_CALL(r->g, buffer, GPU_FOR_INDICES, size, data).handle, SKIPPED,
+                               0};
 }
 
 static void create_meshes(rig *r) {
