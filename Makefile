@@ -41,6 +41,7 @@ test-extras: configure
 
 configure: dependencies
 	@wgpu="$(WGPU_DIR)"; [ -n "$$wgpu" ] || [ ! -d .deps/wgpu ] || wgpu=.deps/wgpu; \
+	case "$$wgpu" in ""|/*) ;; *) wgpu="$$PWD/$$wgpu" ;; esac; \
 	CMAKE_GENERATOR=Ninja cmake -S . -B $(BUILD) --log-level=WARNING \
 	  -DKILN_WGPU_DIR:PATH="$$wgpu" $(CMAKE_FLAGS)
 
