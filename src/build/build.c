@@ -200,10 +200,6 @@ static bool check_output(build *self, const char *path, bool *outdated) {
     return true;
 }
 
-static int compare_paths(const void *a, const void *b) {
-    return strcmp(*(const char *const *)a, *(const char *const *)b);
-}
-
 static bool write_depfile(build *self, const char *pack, const char *path) {
     if (!strcmp(pack, path))
         return KILN_FAIL(&self->error, KILN_ERROR_ARGUMENT,
@@ -212,7 +208,7 @@ static bool write_depfile(build *self, const char *pack, const char *path) {
     for (size_t i = 0; i < self->inputs.list.count; i++)
         if (kiln_input_exists(&self->inputs.list.items[i]))
             KILN_PUSH(paths, self->inputs.list.items[i].path);
-    kiln_sort_items(paths.items + 1, paths.count - 1, sizeof *paths.items, compare_paths);
+    kiln_sort_items(paths.items + 1, paths.count - 1, sizeof *paths.items, kiln_compare_strings);
     kiln_buffer text = {0};
     const bool good = check_output(self, path, &(bool){false}) &&
                       kiln_depfile_text(pack, &paths, &text, &self->error) &&

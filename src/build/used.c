@@ -76,16 +76,12 @@ typedef struct merger {
     kiln_arena arena;
 } merger;
 
-static int compare_words(const void *a, const void *b) {
-    return strcmp(*(const char *const *)a, *(const char *const *)b);
-}
-
 /* Logs from before and after a manifest was reordered list the same features in other orders. */
 static const char *sorted_features(kiln_arena *arena, const char *features) {
     kiln_strings words = {0};
     for (size_t length; *(features += strspn(features, " ,")); features += length)
         KILN_PUSH(words, kiln_arena_copy(arena, features, length = strcspn(features, " ,")));
-    KILN_SORT(words, compare_words);
+    KILN_SORT(words, kiln_compare_strings);
     kiln_buffer text = {0};
     for (size_t i = 0; i < words.count; i++)
         kiln_print(&text, "%s%s", i ? " " : "", words.items[i]);

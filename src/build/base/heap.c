@@ -28,6 +28,10 @@ void kiln_sort_items(void *items, size_t count, size_t size,
         qsort(items, count, size, compare);
 }
 
+int kiln_compare_strings(const void *a, const void *b) {
+    return strcmp(*(const char *const *)a, *(const char *const *)b);
+}
+
 void *kiln_arena_new(kiln_arena *arena, size_t count, size_t size) {
     const size_t bytes = (count * size + 8) & ~(size_t)7;
     if (bytes > arena->size - arena->used) {

@@ -21,6 +21,9 @@ void kiln_grow(void *array, size_t *capacity, size_t needed, size_t size);
 void kiln_sort_items(void *items, size_t count, size_t size,
                      int (*compare)(const void *, const void *));
 
+/* For sorting an array of `const char *`. */
+int kiln_compare_strings(const void *a, const void *b);
+
 /* A list starts zeroed; release it with free(list.items). KILN_PUSH evaluates the item after the
  * list has grown, so the item must not itself add to that list. */
 #define KILN_LIST(type)                                                                            \
