@@ -1,0 +1,26 @@
+# Each C file here is a fuzz target, fuzz-NAME, with its seeds in seeds/NAME/. tools/fuzz builds them
+# with libFuzzer. In any other build they are tests that run each seed once.
+file(GLOB targets CONFIGURE_DEPENDS *.c)
+add_library(fuzz-support STATIC support/fuzz.c)
+target_compile_definitions(fuzz-support PUBLIC _GNU_SOURCE)
+target_include_directories(fuzz-support PUBLIC ${PROJECT_SOURCE_DIR}/src)
+target_link_libraries(fuzz-support PUBLIC shaderkiln::build test-support)
+add_library(fuzz-replay OBJECT support/replay.c)
+target_link_libraries(fuzz-replay PUBLIC fuzz-support)
+
+add_custom_target(fuzzers)
+foreach(source IN LISTS targets)
+  cmake_path(GET source STEM name)
+  add_executable(fuzz-${name} ${source})
+  add_dependencies(fuzzers fuzz-${name})
+  set_target_properties(fuzz-${name} PROPERTIES
+    RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/bin)
+  if(KILN_SANITIZE MATCHES fuzzer-no-link)
+    target_link_libraries(fuzz-${name} PRIVATE fuzz-support)
+    target_link_options(fuzz-${name} PRIVATE -fsanitize=fuzzer)
+  else()
+    target_link_libraries(fuzz-${name} PRIVATE fuzz-replay)
+    file(GLOB seeds CONFIGURE_DEPENDS seeds/${name}/*)
+    add_test(NAME fuzz-${name} COMMAND fuzz-${name} ${seeds})
+  endif()
+endforeach()
