@@ -11,7 +11,8 @@ if(KILN_HAS_WGPU)
   add_dependencies(demo-pack demo-wgsl-pack)
 endif()
 add_executable(demo
-  live.c loop.c main.c materials.c meshes.c overlay.c play.c renderer.c window.c world.c)
+  figures.c font.c live.c loop.c main.c materials.c meshes.c options.c overlay.c play.c renderer.c
+  window.c world.c)
 target_include_directories(demo SYSTEM PRIVATE ${CGLM_INCLUDE_DIR})
 target_link_libraries(demo PRIVATE example-portable shaderkiln::build glfw PkgConfig::STB m)
 target_compile_definitions(demo PRIVATE

@@ -1,7 +1,6 @@
 #include "overlay.h"
 
 #include <stdio.h>
-#include <stdlib.h>
 
 enum {
     PANEL_TOP = HEIGHT - 148,
@@ -19,23 +18,6 @@ typedef struct tint {
 static const tint white = {1, 1, 1, 0.95f}, grey = {0.78f, 0.8f, 0.9f, 0.85f};
 static const tint tints[STRATEGY_COUNT] = {{1, 0.52f, 0.3f, 1}, {0.35f, 0.93f, 0.82f, 1}};
 static const char *const names[STRATEGY_COUNT] = {"compile on first use", "shaderkiln"};
-
-void font_load(font *f, const char *path) {
-    static uint8_t coverage[FONT_SIZE * FONT_SIZE];
-    size_t size;
-    uint8_t *file = host_read_file(path, &size);
-    stbtt_pack_context packer;
-    if (!stbtt_PackBegin(&packer, coverage, FONT_SIZE, FONT_SIZE, 0, 1, NULL) ||
-        !stbtt_PackFontRange(&packer, file, 0, 27, ' ', GLYPHS, f->glyphs[1]) ||
-        !stbtt_PackFontRange(&packer, file, 0, 14, ' ', GLYPHS, f->glyphs[0]))
-        host_fail("cannot use the font %s", path);
-    stbtt_PackEnd(&packer);
-    free(file);
-    /* The last texel is solid, for plain rectangles. */
-    coverage[sizeof coverage - 1] = 255;
-    for (size_t i = 0; i < sizeof coverage; i++)
-        f->rgba[4 * i + 3] = coverage[i];
-}
 
 static void add_quad(world *w, const stbtt_aligned_quad *q, tint color) {
     *world_add(w, LAYER_OVERLAY, PIPELINE_OVERLAY, MESH_RECTANGLE) =
