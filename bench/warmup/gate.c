@@ -40,8 +40,8 @@ static kiln_ticket begin(kiln_catalog *catalog, uint32_t first, uint32_t count) 
     return ticket;
 }
 
-static kiln_warmup *create(kiln_warmup_mode mode, uint32_t workers) {
-    const kiln_warmup_desc desc = {.backend = &backend, .mode = mode, .workers = workers};
+static kiln_warmup *create(kiln_warmup_desc desc) {
+    desc.backend = &backend;
     kiln_warmup *warmup;
     MUST(warmup = kiln_warmup_create(&desc, &error));
     return warmup;
@@ -71,7 +71,7 @@ static void time_frames(const setup *how, uint32_t queued, double us[FRAMES]) {
     /* Enough extra that at least `queued` items wait in every frame. */
     const uint32_t total = queued + FRAMES * ITEMS_A_FRAME;
     const uint32_t size = how->catalog_size ? how->catalog_size : total;
-    kiln_warmup *warmup = create(how->mode, how->workers);
+    kiln_warmup *warmup = create((kiln_warmup_desc){.mode = how->mode, .workers = how->workers});
     for (uint32_t first = 0; first < total; first += size)
         begin(add_catalog(warmup), first, size);
     for (int frame = 0; frame < FRAMES; frame++) {
@@ -83,7 +83,7 @@ static void time_frames(const setup *how, uint32_t queued, double us[FRAMES]) {
 
 /* The frame that swaps in a replacement, and those that then take its predecessor apart. */
 static void time_swap(uint32_t count, double us[FRAMES]) {
-    kiln_warmup *warmup = create(KILN_WARMUP_DETERMINISTIC, 0);
+    kiln_warmup *warmup = create((kiln_warmup_desc){.mode = KILN_WARMUP_DETERMINISTIC});
     kiln_catalog *catalog = add_catalog(warmup);
     MUST(kiln_catalog_wait(catalog, begin(catalog, 0, count), KILN_UNLIMITED, &error));
     begin(catalog, count, count);
@@ -105,9 +105,7 @@ static bool discard(void *user, const char *text, size_t size, kiln_error *error
 static lookups time_lookups(uint32_t count, bool recording) {
     static uint32_t draws[DRAWS];
     static volatile uint64_t sink;
-    const kiln_warmup_desc desc = {.backend = &backend, .record.write = recording ? discard : NULL};
-    kiln_warmup *warmup;
-    MUST(warmup = kiln_warmup_create(&desc, &error));
+    kiln_warmup *warmup = create((kiln_warmup_desc){.record.write = recording ? discard : NULL});
     kiln_catalog *catalog = add_catalog(warmup);
     kiln_item *items = make_items(0, count);
     const double start = host_now_ms();
