@@ -1,6 +1,6 @@
 set(pack ${CMAKE_CURRENT_BINARY_DIR}/props)
 kiln_build_pack(bench-backends-pack shaders/glsl.yaml ${pack}.pack)
-add_executable(bench-backends by_hand.c main.c)
+add_executable(bench-backends by_hand.c level.c main.c)
 target_include_directories(bench-backends PRIVATE ../draw)
 target_link_libraries(bench-backends PRIVATE bench-draw-scene example-portable)
 target_compile_definitions(bench-backends PRIVATE BENCH_PACK="${pack}")

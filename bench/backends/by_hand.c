@@ -53,10 +53,6 @@ static void draw_vulkan(const gpu_vulkan *g, const hand_scene *scene) {
 #ifdef GPU_HAS_WEBGPU
 #include "portable/webgpu.h"
 
-static void *object_of(kiln_handle handle) {
-    return (void *)(uintptr_t)handle;
-}
-
 static void draw_webgpu(const gpu_webgpu *g, const hand_scene *scene) {
     WGPURenderPassEncoder pass = g->pass;
     wgpuRenderPassEncoderSetVertexBuffer(pass, 0, object_of(scene->vertices), 0, WGPU_WHOLE_SIZE);

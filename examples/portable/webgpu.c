@@ -13,10 +13,6 @@ static WGPUDevice device_of(const gpu_device *g) {
     return ((const gpu_webgpu *)g)->desc.device;
 }
 
-static void *object_of(kiln_handle handle) {
-    return (void *)(uintptr_t)handle;
-}
-
 /* ---- The device ---- */
 
 static void got_adapter(WGPURequestAdapterStatus status, WGPUAdapter adapter,

@@ -26,4 +26,9 @@ typedef struct gpu_webgpu {
 /* Submits `commands`, waits, and copies out a buffer that can be mapped. */
 void gpu_webgpu_read(gpu_device *g, WGPUBuffer buffer, void *to, size_t size);
 
+/* The reverse of KILN_WEBGPU_HANDLE. */
+static inline void *object_of(kiln_handle handle) {
+    return (void *)(uintptr_t)handle;
+}
+
 #endif

@@ -51,6 +51,9 @@ export class Handles {
   }
 }
 
+/** Turns an object into a handle. `what` names it in an error. */
+export type Hold = (object: unknown, what: string) => number;
+
 /** Keeps the handles that each of several descriptions names, for as long as C has it. */
 export class Holdings {
   readonly #handles: Handles;
@@ -62,7 +65,7 @@ export class Holdings {
 
   /** Runs `describe`, which turns objects into handles with `hold`. Those replace the handles of
    * `id`, unless it throws. */
-  replace(id: number, describe: (hold: (object: unknown, what: string) => number) => void): void {
+  replace(id: number, describe: (hold: Hold) => void): void {
     const fresh: number[] = [];
     let unwanted = fresh;
     try {

@@ -1,5 +1,6 @@
 /* What draws refer to, and how each is spelt for glue/list.h. */
 import { KilnError, signed, whole } from "./error.js";
+import type { Hold } from "./handles.js";
 
 export type BindGroup =
   GPUBindGroup | { readonly group: GPUBindGroup; readonly offsets: ArrayLike<number> };
@@ -42,8 +43,6 @@ export interface Mesh {
   readonly first?: number;
   readonly baseVertex?: number;
 }
-
-type Hold = (object: unknown, what: string) => number;
 
 /** @internal By `kiln_index_format`. */
 export const INDEX_FORMATS = [undefined, "uint16", "uint32"] as const;
