@@ -1,10 +1,13 @@
 # Each C file here is a fuzz target, fuzz-NAME, with its seeds in seeds/NAME/. tools/fuzz builds them
 # with libFuzzer. In any other build they are tests that run each seed once.
 file(GLOB targets CONFIGURE_DEPENDS *.c)
-add_library(fuzz-support STATIC support/fuzz.c)
+add_library(fuzz-support STATIC support/fuzz.c support/text.c)
 target_compile_definitions(fuzz-support PUBLIC _GNU_SOURCE)
 target_include_directories(fuzz-support PUBLIC ${PROJECT_SOURCE_DIR}/src)
 target_link_libraries(fuzz-support PUBLIC shaderkiln::build test-support)
+foreach(name open stat realpath)
+  target_link_options(fuzz-support INTERFACE LINKER:--wrap=uv_fs_${name})
+endforeach()
 add_library(fuzz-replay OBJECT support/replay.c)
 target_link_libraries(fuzz-replay PUBLIC fuzz-support)
 

@@ -153,15 +153,13 @@ static bool visit(kiln_document *document, const yaml_node_t *node, size_t items
 
 bool kiln_document_list(kiln_document *document, const yaml_node_t *node, const char *what,
                         kiln_items *list) {
-    *list = (kiln_items){0};
-    if (kiln_document_is_null(node))
-        return true;
-    if (node->type == YAML_MAPPING_NODE)
+    if (node && node->type == YAML_MAPPING_NODE)
         return KILN_REJECT(document->manifest, kiln_node_place(node), "%s must be a list", what);
-    const bool single = node->type == YAML_SCALAR_NODE;
-    list->count =
-        single ? 1 : (uint32_t)(node->data.sequence.items.top - node->data.sequence.items.start);
-    if (!visit(document, node, list->count))
+    const bool single = !node || node->type == YAML_SCALAR_NODE;
+    list->count = single
+                      ? !kiln_document_is_null(node)
+                      : (uint32_t)(node->data.sequence.items.top - node->data.sequence.items.start);
+    if (node && !visit(document, node, list->count))
         return false;
     list->items = kiln_arena_new(&document->manifest->arena, list->count, sizeof *list->items);
     for (uint32_t i = 0; i < list->count; i++) {

@@ -2,6 +2,7 @@
 #ifndef KILN_TESTS_FUZZ_H
 #define KILN_TESTS_FUZZ_H
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -15,5 +16,8 @@ _Noreturn void fuzz_fail(const char *file, int line, const char *property);
 /* Writes a file in a scratch folder that lasts as long as the process. The path that is returned
  * is valid until the next call. */
 const char *fuzz_write(const char *name, const void *data, size_t size);
+
+/* While this is on, the build side finds no file but those in the scratch folder. */
+void fuzz_confine(bool confined);
 
 #endif
