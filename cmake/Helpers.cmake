@@ -1,4 +1,9 @@
-if(NOT MSVC)
+if(MSVC)
+  # C11 atomics need Visual Studio 2022 17.5 and this switch. clang-cl has them without it.
+  add_compile_options(/W3 /utf-8 $<$<COMPILE_LANG_AND_ID:C,MSVC>:/experimental:c11atomics>
+    $<$<BOOL:${KILN_WERROR}>:/WX>)
+  add_compile_definitions(_CRT_SECURE_NO_WARNINGS)
+else()
   add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wvla -Wformat=2 -Wundef
     "$<$<COMPILE_LANGUAGE:C>:-Wstrict-prototypes;-Wmissing-prototypes;-Wwrite-strings>"
     $<$<BOOL:${KILN_WERROR}>:-Werror>)

@@ -1,4 +1,8 @@
-pkg_check_modules(ZSTD REQUIRED IMPORTED_TARGET GLOBAL libzstd)
-target_link_libraries(shaderkiln PRIVATE PkgConfig::ZSTD)
-target_sources(shaderkiln PRIVATE
-  decoder.c lookup.c names.c pack.c reflection.c tokens.c usage.c variant.c)
+include(${PROJECT_SOURCE_DIR}/cmake/ShaderkilnZstd.cmake)
+if(NOT TARGET shaderkiln::zstd)
+  message(FATAL_ERROR "No zstd (Debian: libzstd-dev): set ZSTD_INCLUDE_DIR and ZSTD_LIBRARY")
+endif()
+target_link_libraries(shaderkiln PRIVATE shaderkiln::zstd)
+set_property(TARGET shaderkiln APPEND PROPERTY KILN_STATIC_NEEDS zstd)
+file(GLOB sources CONFIGURE_DEPENDS *.c)
+target_sources(shaderkiln PRIVATE ${sources})

@@ -1,0 +1,4 @@
+shaders:
+  lit:
+    stages: {fragment: lit.frag}
+    features: {FOG: }
