@@ -9,6 +9,10 @@ find_package(Threads REQUIRED)
 kiln_add_test(draw-threads SOURCES threads.c rig.c LIBRARIES draw-model Threads::Threads LABELS threads)
 kiln_add_test(draw-random SOURCES random.c world.c world_check.c LIBRARIES draw-model m)
 
+if(NOT KILN_DEVELOP)
+  return()
+endif()
+
 # Shared with the Vulkan benchmark.
 set(pack ${CMAKE_CURRENT_BINARY_DIR}/shapes.pack)
 kiln_build_pack(draw-pack shaders/shaders.yaml ${pack})

@@ -1,6 +1,6 @@
 set(pack ${CMAKE_CURRENT_BINARY_DIR}/sample.pack)
 kiln_build_pack(test-pack-sample shaders.yaml ${pack})
-kiln_add_test(pack SOURCES test_pack.c LIBRARIES shaderkiln::build)
+kiln_add_test(pack SOURCES test_pack.c)
 add_dependencies(test-pack test-pack-sample)
 target_include_directories(test-pack PRIVATE ${PROJECT_SOURCE_DIR}/src)
 target_compile_definitions(test-pack PRIVATE

@@ -1,24 +1,25 @@
 /* Reading packs: fresh ones, stored ones and damaged ones. */
+#include "support/files.h"
 #include "support/test.h"
 
 #include "core/bytes.h"
 #include "core/hash.h"
 #include "pack/format.h"
 
-#include <shaderkiln/build.h>
+#include <shaderkiln/pack.h>
 
 #include <stdio.h>
 #include <stdlib.h>
 
 typedef struct fixture {
-    kiln_bytes bytes;
+    test_file bytes;
     kiln_pack *pack;
     kiln_decoder *decoder;
 } fixture;
 
 static int open_fixture(void **state) {
     static fixture opened;
-    assert_true(kiln_bytes_read(*state, &opened.bytes, NULL));
+    opened.bytes = test_read_file(*state);
     opened.pack = kiln_pack_open(
         &(kiln_pack_desc){.data = opened.bytes.data, .size = opened.bytes.size}, NULL);
     assert_non_null(opened.pack);
@@ -31,7 +32,7 @@ static int close_fixture(void **state) {
     fixture *opened = *state;
     kiln_decoder_destroy(opened->decoder);
     kiln_pack_close(opened->pack);
-    kiln_bytes_free(&opened->bytes);
+    free(opened->bytes.data);
     return 0;
 }
 
@@ -158,7 +159,7 @@ static bool use_copy(const uint8_t *data, size_t size, kiln_allocator allocator,
 }
 
 static void every_cut_and_flip_is_caught(void **state) {
-    const kiln_bytes *bytes = &((const fixture *)*state)->bytes;
+    const test_file *bytes = &((const fixture *)*state)->bytes;
     uint8_t *data = bytes->data;
     assert_true(use_copy(data, bytes->size, (kiln_allocator){0}, NULL));
     for (size_t at = 0; at < bytes->size; at++) {
@@ -193,7 +194,7 @@ static void a_damaged_module_is_never_handed_out(void **state) {
 
 /* The checksum is made to fit, so that the bounds checks behind it are all that is left. */
 static void a_malformed_index_stays_in_bounds(void **state) {
-    const kiln_bytes *bytes = &((const fixture *)*state)->bytes;
+    const test_file *bytes = &((const fixture *)*state)->bytes;
     uint8_t *data = bytes->data;
     const size_t end = (size_t)kiln_load64(data + KILN_HEADER_INDEX_END);
     size_t refused = 0;
@@ -211,7 +212,7 @@ static void a_malformed_index_stays_in_bounds(void **state) {
 }
 
 static void every_allocation_may_fail(void **state) {
-    const kiln_bytes *bytes = &((const fixture *)*state)->bytes;
+    const test_file *bytes = &((const fixture *)*state)->bytes;
     for (size_t fail_at = 1;; fail_at++) {
         test_heap heap = {.fail_at = fail_at};
         kiln_error error;

@@ -1,11 +1,23 @@
 /* Learned costs between runs, and with them the wrapper that guards all stored data. */
-#define _POSIX_C_SOURCE 200809L /* NOLINT(bugprone-reserved-identifier) */
 #include "warmup/rig.h"
+
+#include "warmup/files.h"
 
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
+
+#define FOLDER "caché x"
+#define FILE_NAME FOLDER "/warmup-costs.bin"
+
+#ifdef _WIN32
+#include <direct.h>
+#define REMOVE_STORAGE() (_wremove(L"" FILE_NAME) | _wrmdir(L"" FOLDER))
+#define NOT_A_FOLDER "No such file or directory"
+#else
+#define REMOVE_STORAGE() (remove(FILE_NAME) | remove(FOLDER))
+#define NOT_A_FOLDER "Not a directory"
+#endif
 
 typedef struct store {
     uint8_t bytes[256];
@@ -87,25 +99,26 @@ TEST(a_store_that_fails_is_reported_and_tried_again_at_the_end) {
 }
 
 TEST(a_folder_is_made_and_holds_only_whole_files) {
-    char root[] = "/tmp/kiln-storage-XXXXXX", folder[64], file[128];
-    assert_non_null(mkdtemp(root));
-    snprintf(folder, sizeof folder, "%s/caché x", root);
-    snprintf(file, sizeof file, "%s/warmup-costs.bin", folder);
-    const kiln_storage storage = {.folder = folder};
+    (void)REMOVE_STORAGE(); /* of a run that failed */
+    const kiln_storage storage = {.folder = FOLDER};
     assert_false(remembers(storage, 1));
     assert_true(remembers(storage, 1));
     assert_false(remembers(storage, 2));
-    for (off_t size = 0; size < 72; size += 8) {
-        assert_int_equal(truncate(file, size), 0);
+    for (size_t size = 0; size < 72; size += 8) {
+        uint8_t start[72];
+        FILE *stream = kiln_file_stream(FILE_NAME, "rb");
+        assert_int_equal(fread(start, 1, size, stream), size);
+        fclose(stream);
+        assert_true(kiln_file_replace(FOLDER, "warmup-costs.bin", start, size, NULL));
         assert_false(remembers(storage, 2));
     }
 
-    rig *r = start((kiln_storage){.folder = file}, 1);
+    rig *r = start((kiln_storage){.folder = FILE_NAME}, 1);
     rig_frame(r, KILN_UNLIMITED);
     assert_false(kiln_warmup_save(r->warmup, &r->error));
-    expect_error(&r->error, KILN_ERROR_IO, "Not a directory");
+    expect_error(&r->error, KILN_ERROR_IO, NOT_A_FOLDER);
     rig_destroy(r);
-    assert_int_equal(remove(file) | remove(folder) | remove(root), 0);
+    assert_int_equal(REMOVE_STORAGE(), 0);
 }
 
 int main(void) {
