@@ -4,10 +4,9 @@
 #include "build/base/parallel.h"
 #include "build/cache/record.h"
 #include "build/report.h"
-#include "build/tools/header.h"
 #include "build/used.h"
 #include "build/variants/count.h"
-#include "build/write/depfile.h"
+#include "build/write/outputs.h"
 #include "pack/variant.h"
 
 #include <stdio.h>
@@ -23,6 +22,7 @@ typedef struct build {
     kiln_written pack;
     kiln_logs logs;
     kiln_inputs inputs; /* the manifest first */
+    double started;
     bool watched;
     kiln_arena arena;
     kiln_build_stats stats;
@@ -40,6 +40,7 @@ static bool begin(build *self, kiln_builder *builder, const kiln_build_desc *des
     *self = (build){.builder = builder,
                     .desc = desc,
                     .reporter = {pass_on, self},
+                    .started = kiln_now(),
                     .stats = {.variants = "0", .failed = "0"}};
     const bool read = kiln_manifest_read(desc->manifest, &self->text, &self->error);
     if (desc->manifest)
@@ -181,85 +182,25 @@ static bool build_shard(build *self) {
     return build_all(self);
 }
 
-/* Refuses to write over an input. Sets `outdated` if an input is newer than the file. */
-static bool check_output(build *self, const char *path, bool *outdated) {
-    uv_stat_t output, input;
-    if (kiln_file_stat(path, &output))
-        return true;
-    for (size_t i = 0; i < self->inputs.list.count; i++) {
-        if (!kiln_input_exists(&self->inputs.list.items[i]) ||
-            kiln_file_stat(self->inputs.list.items[i].path, &input))
-            continue;
-        if (input.st_dev == output.st_dev && input.st_ino == output.st_ino)
-            return KILN_FAIL(&self->error, KILN_ERROR_ARGUMENT,
-                             "%s is an input of the build, so it is not written over", path);
-        *outdated |= input.st_mtim.tv_sec != output.st_mtim.tv_sec
-                         ? input.st_mtim.tv_sec > output.st_mtim.tv_sec
-                         : input.st_mtim.tv_nsec > output.st_mtim.tv_nsec;
-    }
-    return true;
-}
-
-static bool write_depfile(build *self, const char *pack, const char *path) {
-    if (!strcmp(pack, path))
-        return KILN_FAIL(&self->error, KILN_ERROR_ARGUMENT,
-                         "the pack and the depfile are one file");
-    kiln_strings paths = {0};
-    for (size_t i = 0; i < self->inputs.list.count; i++)
-        if (kiln_input_exists(&self->inputs.list.items[i]))
-            KILN_PUSH(paths, self->inputs.list.items[i].path);
-    kiln_sort_items(paths.items + 1, paths.count - 1, sizeof *paths.items, kiln_compare_strings);
-    kiln_buffer text = {0};
-    const bool good = check_output(self, path, &(bool){false}) &&
-                      kiln_depfile_text(pack, &paths, &text, &self->error) &&
-                      kiln_bytes_write(path, text.items, text.count, &self->error);
-    free(text.items);
-    free(paths.items);
-    return good;
-}
-
-static bool write_header(build *self, const char *pack, const char *depfile, bool fresh) {
-    const char *path = self->desc->header;
-    if (!path)
-        return true;
-    if (!strcmp(path, pack) || (depfile && !strcmp(path, depfile)))
-        return KILN_FAIL(&self->error, KILN_ERROR_ARGUMENT, "the header needs a file of its own");
-    kiln_bytes old = {0};
-    const bool known = !fresh || kiln_bytes_read(pack, &old, &self->error);
-    const kiln_span parts[] = {{old.data, old.size},
-                               {self->pack.head.items, self->pack.head.count},
-                               {self->pack.body.items, self->pack.body.count}};
-    const bool good = known && kiln_header_write(path, self->desc->embed, parts, 3, &self->error);
-    kiln_bytes_free(&old);
-    return good;
-}
-
 static bool build_pack(build *self, const char *pack, const char *depfile) {
+    const kiln_build_desc *desc = self->desc;
     if (!read_logs(self))
         return false;
-    if (self->desc->shard_count)
+    if (desc->shard_count)
         return build_shard(self);
-    if (!pack || !*pack)
-        return KILN_FAIL(&self->error, KILN_ERROR_ARGUMENT, "no pack was named");
-    if (self->desc->embed && !self->desc->header)
-        return KILN_FAIL(&self->error, KILN_ERROR_ARGUMENT, "to embed the pack, name a header");
-    const kiln_digest key = kiln_record_key(self->builder, &self->inputs);
-    const bool fresh =
-        !self->watched && kiln_record_replay(self->builder, key, pack, &self->desc->reporter,
-                                             &self->stats, &self->inputs);
-    bool outdated = false;
-    if ((!fresh && !build_all(self)) || !check_output(self, pack, &outdated) ||
-        !write_header(self, pack, depfile, fresh) ||
-        (depfile && !write_depfile(self, pack, depfile)))
+    const kiln_outputs outputs = {.pack = pack,
+                                  .depfile = depfile,
+                                  .header = desc->header,
+                                  .embed = desc->embed,
+                                  .inputs = &self->inputs,
+                                  .started = self->started};
+    if (!kiln_outputs_check(&outputs, &self->error))
         return false;
-    if (fresh) {
-        if (outdated) /* or Make would ask again and again */
-            kiln_file_touch(pack);
-        return true;
-    }
-    const kiln_span parts[] = {{self->pack.head.items, self->pack.head.count},
-                               {self->pack.body.items, self->pack.body.count}};
-    if (!kiln_file_write(pack, parts, 2, &self->error))
+    const kiln_digest key = kiln_record_key(self->builder, &self->inputs);
+    if (!self->watched &&
+        kiln_record_replay(self->builder, key, pack, &desc->reporter, &self->stats, &self->inputs))
+        return kiln_outputs_write(&outputs, NULL, &self->error);
+    if (!build_all(self) || !kiln_outputs_write(&outputs, &self->pack, &self->error))
         return false;
     /* A program may change in ways that only running it shows. */
     if (!self->plan.external)

@@ -16,6 +16,12 @@ void kiln_inputs_free(kiln_inputs *inputs) {
     *inputs = (kiln_inputs){0};
 }
 
+bool kiln_input_unchanged(const kiln_input *input, kiln_buffer *contents) {
+    const int result = kiln_file_read(input->path, KILN_MAX_LOG_SIZE, contents);
+    return kiln_digest_equal(input->content,
+                             result ? (kiln_digest){0} : kiln_buffer_digest(contents));
+}
+
 typedef struct checker {
     const kiln_input *inputs;
     kiln_buffer *contents; /* for each thread */
@@ -24,12 +30,7 @@ typedef struct checker {
 
 static void check_input(void *user, size_t index, uint32_t worker) {
     checker *self = user;
-    if (self->changed)
-        return;
-    kiln_buffer *contents = &self->contents[worker];
-    const int result = kiln_file_read(self->inputs[index].path, KILN_MAX_LOG_SIZE, contents);
-    if (!kiln_digest_equal(self->inputs[index].content,
-                           result ? (kiln_digest){0} : kiln_buffer_digest(contents)))
+    if (!self->changed && !kiln_input_unchanged(&self->inputs[index], &self->contents[worker]))
         self->changed = true;
 }
 

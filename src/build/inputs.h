@@ -22,7 +22,8 @@ static inline bool kiln_input_exists(const kiln_input *input) {
     return input->content.low || input->content.high;
 }
 
-/* Reads them all again. Modification times play no part. */
+/* These read the files again, the first into `contents`. Modification times play no part. */
+bool kiln_input_unchanged(const kiln_input *input, kiln_buffer *contents);
 bool kiln_inputs_unchanged(const kiln_inputs *inputs, uint32_t threads);
 
 #endif

@@ -1,6 +1,7 @@
 #include "build/plan.h"
 
 #include "build/base/parallel.h"
+#include "build/external/external.h"
 #include "pack/variant.h"
 
 static uint32_t max_texts(const kiln_plan *plan) {
@@ -58,7 +59,10 @@ void kiln_plan_add(kiln_plan *plan, kiln_recipe *recipe, kiln_node wanted) {
     kiln_error error;
     if (!kiln_builder_prepare(plan->builder, plan->manifest, recipe, &error))
         kiln_plan_stop(plan, &error);
-    plan->external |= recipe->compiler != NULL;
+    if (recipe->compiler) {
+        plan->external = true;
+        kiln_external_add_sources(recipe->compiler, plan->sources);
+    }
     if (recipe->space.key_bits > KILN_VARIANT_BITS) {
         kiln_error_set(&error, KILN_ERROR_MANIFEST,
                        "%s:%u: the features of '%s' take %u bits, and a pack allows %d",

@@ -2,16 +2,21 @@
 import json
 import os
 import re
+import resource
+import shlex
 import shutil
+import signal
 import struct
 import subprocess
 import tempfile
+import time
 import unittest
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
 KILN = os.environ["SHADERKILN"]
 FRAGMENT = "#version 450\nlayout(location = 0) out vec4 color;\n"
+BUILD_TOOLS = ("make", "ninja")
 
 
 def fragment(body, before=""):
@@ -39,6 +44,19 @@ def decorations(module, decoration):
     return sorted(found)
 
 
+def let_time_pass():
+    """So that files written before and after have different times."""
+    time.sleep(0.02)
+
+
+def file_size_limit(size, handler=signal.SIG_IGN):
+    """For `preexec_fn`: writing past the size fails, or with SIG_DFL kills the program."""
+    def limit():
+        signal.signal(signal.SIGXFSZ, handler)
+        resource.setrlimit(resource.RLIMIT_FSIZE, (size, size))
+    return limit
+
+
 class Project(unittest.TestCase):
     maxDiff = None
 
@@ -62,6 +80,10 @@ class Project(unittest.TestCase):
         text = self.read(name).decode()
         self.assertIn(old, text)
         self.write(name, text.replace(old, new))
+
+    def script(self, text, name="tool"):
+        self.write(name, "#!/bin/sh\n" + text + "\n")
+        os.chmod(self.folder / name, 0o755)
 
     def example(self, language, targets="[vulkan]"):
         shutil.copytree(ROOT / "examples/shaders" / language, self.folder, dirs_exist_ok=True)
@@ -96,6 +118,37 @@ class Project(unittest.TestCase):
 
     def build(self, *arguments, **options):
         return self.json("build", "shaders.yaml", "-o", "out.pack", *arguments, **options)
+
+    def start(self, pack, *arguments, **options):
+        """A build that is not waited for."""
+        build = subprocess.Popen([KILN, "build", "shaders.yaml", "-q", "-o", pack, *arguments],
+                                 cwd=self.folder, env=self.environment, **options)
+        self.addCleanup(build.wait)
+        self.addCleanup(build.kill)
+        return build
+
+    def write_rule(self, tool, manifest, pack, *arguments, depfile="out.d"):
+        """Have Make or Ninja build the pack."""
+        self.environment.pop("MAKEFLAGS", None)
+        command = shlex.join([KILN, "build", manifest, "-o", pack, "--depfile", depfile, "--json",
+                              *arguments]).replace("$", "$$")
+        if tool == "make":
+            target, included = (re.sub(special, r"\\\g<0>", name).replace("$", "$$")
+                                for name, special in ((pack, "[ #:]"), (depfile, "[ #]")))
+            self.write("Makefile", f"{target}:\n\t@{command}\n-include {included}\n")
+        else:
+            target, included = (re.sub("([ $:])", r"$\1", name) for name in (pack, depfile))
+            self.write("build.ninja", f"rule kiln\n  command = {command}\n  deps = gcc\n"
+                       f"  depfile = {included}\nbuild {target}: kiln\n")
+
+    def ran(self, tool):
+        """How many texts the tool had compiled, or None if it saw nothing to do."""
+        output = self.run_program(tool).stdout.decode()
+        stats = [line for line in output.splitlines() if line.startswith("{")]
+        return json.loads(stats[0])["compiled"] if stats else None
+
+    def temporaries(self):
+        return sorted(self.top.rglob("*.tmp*"))
 
     def failure(self):
         """What a build that must fail says."""
@@ -132,3 +185,27 @@ class Project(unittest.TestCase):
 
     def assert_errors(self, said, *expected):
         self.assertEqual(re.findall(r"^\S+ error: .*", said, re.MULTILINE), list(expected))
+
+
+class Cached(Project):
+    """Two shaders; only `s` includes inner.h, by way of outer.h."""
+
+    def setUp(self):
+        super().setUp()
+        self.write("lib/inner.h", "const float k = 1.0;\n")
+        self.write("outer.h", '#include "inner.h"\n')
+        self.write("s.frag", fragment("color = gl_FragCoord * k * X + Y;\n" +
+                                      adding("A", "B", "C") + "#ifdef NEVER\nnever\n#endif",
+                                      '#include "outer.h"'))
+        self.write("t.frag", fragment(adding("A")))
+        self.write("shaders.yaml", "include: [lib]\ndefines: {X: 2, Y: 3}\nshaders:\n"
+                   "  s: {stages: {fragment: s.frag}, features: {A: , B: , C: }}\n"
+                   "  t: {stages: {fragment: t.frag}, features: {A: }}\n")
+
+    def rebuilds(self, compiled, *arguments):
+        stats = self.build(*arguments)
+        self.assertEqual((stats["compiled"], stats["cache_hits"]), (compiled, 10 - compiled))
+        self.assert_clean()
+
+    def entries(self):
+        return sorted(self.cache.glob("?/*"))

@@ -1,43 +1,12 @@
 """Incremental builds: what recompiles, and that the pack is always a clean build's."""
-import json
 import os
 import random
-import resource
 import shutil
 import signal
-import subprocess
 import time
 import unittest
 
-from project import KILN, Project, adding, fragment
-
-
-class Cached(Project):
-    """Two shaders; only `s` includes inner.h, by way of outer.h."""
-
-    def setUp(self):
-        super().setUp()
-        self.write("lib/inner.h", "const float k = 1.0;\n")
-        self.write("outer.h", '#include "inner.h"\n')
-        self.write("s.frag", fragment("color = gl_FragCoord * k * X + Y;\n" +
-                                      adding("A", "B", "C") + "#ifdef NEVER\nnever\n#endif",
-                                      '#include "outer.h"'))
-        self.write("t.frag", fragment(adding("A")))
-        self.write("shaders.yaml", "include: [lib]\ndefines: {X: 2, Y: 3}\nshaders:\n"
-                   "  s: {stages: {fragment: s.frag}, features: {A: , B: , C: }}\n"
-                   "  t: {stages: {fragment: t.frag}, features: {A: }}\n")
-
-    def rebuilds(self, compiled, *arguments):
-        stats = self.build(*arguments)
-        self.assertEqual((stats["compiled"], stats["cache_hits"]), (compiled, 10 - compiled))
-        self.assert_clean()
-
-    def entries(self):
-        return sorted(self.cache.glob("?/*"))
-
-    def start(self, pack, *arguments):
-        return subprocess.Popen([KILN, "build", "shaders.yaml", "-q", "-o", pack, *arguments],
-                                cwd=self.folder, env=self.environment)
+from project import Cached, adding, fragment, let_time_pass
 
 
 class Edits(Cached):
@@ -125,7 +94,22 @@ class Edits(Cached):
         self.write("real.pack", "old")
         (self.folder / "out.pack").symlink_to("real.pack")
         self.rebuilds(10)
+        (self.folder / "real.pack").unlink()
+        self.rebuilds(0)
         self.assertTrue((self.folder / "out.pack").is_symlink())
+
+    def test_no_output_is_written_over_another_or_over_an_input(self):
+        (self.folder / "link").symlink_to("p")
+        before = self.read("outer.h")
+        for arguments, message in [
+            (["-o", "p", "--depfile", "lib/../p"], "the pack and the depfile are one file"),
+            (["-o", "link", "--header", "./p"], "the header needs a file of its own"),
+            (["-o", "./outer.h"], "./outer.h is an input of the build"),
+            (["-o", "p", "--depfile", "outer.h"], "outer.h is an input of the build"),
+        ]:
+            self.assertIn(message, self.kiln("build", "shaders.yaml", *arguments, status=2).stderr)
+        self.assertEqual((self.read("outer.h"), self.temporaries()), (before, []))
+        self.assertFalse((self.folder / "p").exists())
 
 
 class Faults(Cached):
@@ -138,15 +122,6 @@ class Faults(Cached):
             for i, entry in enumerate(self.entries()):
                 entry.write_bytes(damage(contents[i], contents[i - 1]))
             self.rebuilds(10)
-
-    def test_builds_that_share_a_cache_while_it_is_cleared(self):
-        builds = [self.start(f"{i}.pack") for i in range(6)]
-        while any(build.poll() is None for build in builds):
-            self.kiln("cache", "clear")
-        self.build()
-        self.assert_clean()
-        for i, build in enumerate(builds):
-            self.assertEqual((build.returncode, self.read(f"{i}.pack")), (0, self.read("out.pack")))
 
     def test_a_killed_build_leaves_the_pack_and_what_it_compiled(self):
         self.rebuilds(10)
@@ -163,19 +138,6 @@ class Faults(Cached):
             self.assertEqual(self.read("out.pack"), before)
         self.assertGreater(self.build()["cache_hits"], 0)
         self.assert_clean()
-
-    def test_a_full_disk(self):
-        def no_room():
-            signal.signal(signal.SIGXFSZ, signal.SIG_IGN)
-            resource.setrlimit(resource.RLIMIT_FSIZE, (100, 100))
-
-        self.write("out.pack", "the previous pack")
-        self.build(status=1, preexec_fn=no_room)
-        self.assertIn("warning: cannot write to the cache", self.said)
-        self.assertIn("error: cannot write out.pack", self.said)
-        self.assertEqual(self.read("out.pack"), b"the previous pack")
-        self.assertEqual(self.entries() + list(self.folder.glob("*.tmp*")), [])
-        self.rebuilds(10)
 
     def test_a_cache_that_cannot_be_written_costs_one_warning(self):
         self.cache.write_text("a file")
@@ -208,26 +170,18 @@ class Size(Cached):
             self.assertLessEqual(sum(entry.stat().st_size for entry in self.entries()), 20480)
         self.assertGreater(len(self.entries()), 8)
 
-    def test_clear_removes_only_what_shaderkiln_wrote(self):
-        self.rebuilds(10)
-        foreign = [self.cache / "notes.txt", self.entries()[0].parent / ("0" * 32)]
-        for path in foreign:
-            path.write_text("keep")
-        self.assertEqual(self.json("cache", "clear")["removed_entries"], 11)
-        self.assertEqual({path for path in self.cache.rglob("*") if path.is_file()}, set(foreign))
-
 
 class Depfiles(Cached):
     ODD = "lib/a b#$(x)=é.h"
 
-    def follow(self, *tool):
+    def follow(self, tool):
+        self.write_rule(tool, "shaders.yaml", "out.pack")
+
         def ran():
-            output = self.run_program(*tool).stdout.decode()
-            stats = [line for line in output.splitlines() if line.startswith("{")]
-            return json.loads(stats[0])["compiled"] if stats else None
+            return self.ran(tool)
 
         def change(name, text):
-            time.sleep(0.02)  # past the granularity of file times
+            let_time_pass()
             self.write(name, text)
 
         self.write(self.ODD, "const float k = 1.0;\n")
@@ -242,15 +196,9 @@ class Depfiles(Cached):
         self.assertEqual([ran(), ran()], [8, None])
 
     def test_make(self):
-        self.write("Makefile", f"out.pack:\n\t@'{KILN}' build shaders.yaml -o $@ --depfile out.d "
-                   "--json\n-include out.d\n")
-        self.environment.pop("MAKEFLAGS", None)
         self.follow("make")
 
     def test_ninja(self):
-        self.write("build.ninja", f"rule kiln\n  command = '{KILN}' build $in -o $out --depfile "
-                   "out.d --json\n  depfile = out.d\n  deps = gcc\n"
-                   "build out.pack: kiln shaders.yaml\n")
         self.follow("ninja")
 
     def test_a_name_that_make_would_run_is_refused(self):

@@ -1,12 +1,10 @@
 """External compilers, with glslc on HLSL and GLSL, and scripts around it for what it never does."""
 import json
-import os
 import re
 import shutil
-import time
 import unittest
 
-from project import Project, adding, fragment
+from project import Project, adding, fragment, let_time_pass
 
 HLSL = """#include "tint.hlsli"
 [[vk::binding(2, 1)]] cbuffer Material { float4 base; };
@@ -34,15 +32,11 @@ class External(Project):
                 "features": {"TINTED": None, "OTHER": None,
                              "QUALITY": {"values": ["LOW", "HIGH"]}}}}}))
 
-    def script(self, text, name="tool"):
-        self.write(name, "#!/bin/sh\n" + text + "\n")
-        os.chmod(self.folder / name, 0o755)
-
     def modules(self):
         return [self.extract(variant) for variant in self.variants()]
 
     def rebuilds(self, compiled):
-        time.sleep(0.02)  # a file saved as the compiler starts is rightly not trusted
+        let_time_pass()
         self.assertEqual(self.build()["compiled"], compiled)
         self.assert_clean()
 

@@ -1,4 +1,5 @@
 """The shared cache against a real nginx, and shards."""
+import random
 import shutil
 import socket
 import unittest
@@ -58,11 +59,15 @@ class Remote(Shared):
     def test_damaged_entries_are_compiled_and_replaced(self):
         server = self.serve()
         self.fresh(server.url)
-        a, b, c, d = server.entries()[:4]
-        a.write_bytes(b"")
-        b.write_bytes(b.read_bytes()[:-1])
-        c.write_bytes(d.read_bytes())
-        self.assertEqual(self.fresh(server.url), (3, TEXTS - 3))
+        spared, *entries = server.entries()
+        chance = random.Random(1)
+        for i, entry in enumerate(entries):
+            data = entry.read_bytes()
+            at = chance.randrange(len(data))
+            entry.write_bytes([data[:i // 7], data[:-1 - i // 7], data[:at], data + b"\0",
+                               data[:at] + bytes([data[at] ^ 1 << i % 8]) + data[at + 1:],
+                               b"<html>Sign in</html>", spared.read_bytes()][i % 7])
+        self.assertEqual(self.fresh(server.url), (TEXTS - 1, 1))
         self.warned("damaged entries")
         self.assertEqual(self.fresh(server.url), (0, TEXTS))
 

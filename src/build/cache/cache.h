@@ -20,11 +20,6 @@ typedef struct kiln_cache {
 bool kiln_cache_open(kiln_cache *cache, const kiln_builder_desc *desc, kiln_error *error);
 void kiln_cache_close(kiln_cache *cache);
 
-/* An entry is a value and a checksum over it and its key. Unsealing empties one that is not whole.
- */
-void kiln_entry_seal(kiln_digest key, kiln_buffer *value);
-bool kiln_entry_unseal(kiln_digest key, kiln_buffer *value);
-
 /* Whether there is an entry, be it whole or not. */
 bool kiln_cache_has(const kiln_cache *cache, kiln_digest key);
 /* Replaces the contents of `value`, and counts as a use. */
@@ -33,6 +28,8 @@ void kiln_cache_put(kiln_cache *cache, kiln_digest key, const kiln_buffer *value
 
 /* Evicts if what was put took the cache over its limit. Returns 0, or why something was not put. */
 int kiln_cache_settle(kiln_cache *cache);
+
+/* ---- sweep.c ---- */
 
 bool kiln_cache_sweep(const kiln_cache *cache, kiln_cache_action action, kiln_cache_stats *stats,
                       kiln_error *error);

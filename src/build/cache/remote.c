@@ -1,7 +1,9 @@
 #include "build/cache/remote.h"
 
 #include "build/base/files.h"
-#include "build/cache/cache.h"
+#include "build/cache/entry.h"
+
+#include <shaderkiln/build.h>
 
 #define CURL_DISABLE_TYPECHECK
 #include <curl/curl.h>

@@ -3,7 +3,7 @@
 #include "build/base/files.h"
 
 void kiln_sources_init(kiln_sources *sources, kiln_symbols *symbols) {
-    *sources = (kiln_sources){.symbols = symbols};
+    *sources = (kiln_sources){.symbols = symbols, .begun_at = kiln_now()};
     uv_mutex_init(&sources->lock);
 }
 
@@ -38,11 +38,11 @@ static const char *tidy_name(kiln_arena *arena, const char *path) {
 static kiln_source *read_source(kiln_arena *arena, const char *path) {
     kiln_source *source = kiln_arena_new(arena, 1, sizeof *source);
     source->path = kiln_arena_string(arena, path);
-    source->changed_at = kiln_file_changed_at(path);
     source->read_at = kiln_now();
-    uv_stat_t status;
-    if ((source->status = kiln_file_stat(path, &status)) ||
-        (source->status = kiln_file_read(path, KILN_MAX_SOURCE_SIZE, &source->text)))
+    uv_stat_t status = {0};
+    source->status = kiln_file_examine(path, KILN_MAX_SOURCE_SIZE, &source->text, &status);
+    source->changed_at = kiln_seconds(status.st_ctim);
+    if (source->status)
         return source;
     source->name = tidy_name(arena, path);
     source->folder = kiln_path_folder(arena, path);

@@ -28,6 +28,7 @@ typedef struct kiln_source {
 /* Safe from several threads. */
 typedef struct kiln_sources {
     kiln_symbols *symbols;
+    double begun_at;
     uv_mutex_t lock;
     kiln_arena arena;
     kiln_map index;

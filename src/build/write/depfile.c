@@ -1,13 +1,26 @@
 #include "build/write/depfile.h"
 
+#include <glob.h>
+
+/* Make takes brackets for a wildcard if that matches anything. Ninja has no escape for them, and
+ * would run the command every time, so they are escaped only then. */
+static bool matches_others(const char *path) {
+    glob_t found;
+    if (!strchr(path, '[') || glob(path, GLOB_NOSORT, NULL, &found))
+        return false;
+    globfree(&found);
+    return true;
+}
+
 static bool put_path(kiln_buffer *out, const char *path, const char *also_forbidden,
                      kiln_error *error) {
+    const char *escaped = matches_others(path) ? " #:[" : " #:";
     for (const char *at = path; *at; at++) {
         if ((unsigned char)*at < ' ' || strchr(";|\\", *at) || strchr(also_forbidden, *at))
             return KILN_FAIL(error, KILN_ERROR_ARGUMENT,
                              "a depfile cannot name '%s', because of its '%c'; rename it", path,
                              (unsigned char)*at < ' ' ? '?' : *at);
-        kiln_put_text(out, *at == '$' ? "$" : strchr(" #:", *at) ? "\\" : "");
+        kiln_put_text(out, *at == '$' ? "$" : strchr(escaped, *at) ? "\\" : "");
         KILN_PUSH(*out, *at);
     }
     return true;
