@@ -32,6 +32,26 @@
 #define KILN_UNROLL_4
 #endif
 
+/* clang-cl's <immintrin.h> leaves out what the command line does not enable. */
+#if KILN_X86 && defined(__clang__) && defined(_MSC_VER)
+#include <immintrin.h>
+
+#include <smmintrin.h>
+
+#include <avxintrin.h>
+
+#include <avx2intrin.h>
+#include <avx512fintrin.h>
+#include <avx512vlintrin.h>
+
+#include <avx512bwintrin.h>
+#include <avx512dqintrin.h>
+#include <avx512vlbwintrin.h>
+#include <avx512vldqintrin.h>
+#include <bmi2intrin.h>
+#include <bmiintrin.h>
+#endif
+
 /* For loops of constant length whose arrays must stay in registers. */
 #if defined(__clang__)
 #pragma clang diagnostic ignored "-Wpass-failed"

@@ -12,9 +12,9 @@ add_test(NAME cross-shared COMMAND cross-game ${pack})
 
 if(KILN_TOOLS)
   find_package(Python3 3.10 REQUIRED COMPONENTS Interpreter)
-  add_test(NAME cross-tool COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/test_tool.py)
+  add_test(NAME cross-tool COMMAND ${Python3_EXECUTABLE} -B ${CMAKE_CURRENT_SOURCE_DIR}/test_tool.py)
   list(JOIN CMAKE_CROSSCOMPILING_EMULATOR " " emulator)
   set(environment SHADERKILN=${SHADERKILN_EXECUTABLE} FOREIGN=$<TARGET_FILE:shaderkiln-cli>
-    EMULATOR=${emulator} PYTHONPATH=${PROJECT_SOURCE_DIR}/tests/cli)
+    "EMULATOR=${emulator}" PYTHONPATH=${PROJECT_SOURCE_DIR}/tests/cli)
   set_tests_properties(cross-tool PROPERTIES ENVIRONMENT "${environment}" TIMEOUT 900)
 endif()
