@@ -7,6 +7,15 @@
 #define BLANKS " \t\r"
 #define DIGITS "0123456789ABCDEF"
 #define HEADER_WORDS "shaderkiln usage "
+#define BYTE_ORDER_MARK "\xef\xbb\xbf"
+
+static bool starts_with(const char *text, const char *start) {
+    return !strncmp(text, start, strlen(start));
+}
+
+static bool is_digit(char letter) {
+    return letter && strchr(DIGITS, letter);
+}
 
 /* Trims the field, and decodes its %XX. */
 static const char *clean(char *field) {
@@ -15,7 +24,8 @@ static const char *clean(char *field) {
         *--end = 0;
     char *out = field;
     for (const char *at = field; *at; at++) {
-        const bool coded = *at == '%' && strspn(at + 1, DIGITS) >= 2;
+        const bool coded =
+            *at == '%' && is_digit(at[1]) && is_digit(at[2]) && !starts_with(at, "%00");
         *out = *at;
         if (coded)
             *out = (char)((strchr(DIGITS, at[1]) - DIGITS) * 16 + (strchr(DIGITS, at[2]) - DIGITS));
@@ -45,19 +55,42 @@ static bool reject(kiln_usage_reader *reader, kiln_code code, const char *why, k
     return KILN_FAIL(error, code, "%s:%u: %s", reader->name, reader->number, why);
 }
 
+typedef struct raw_line {
+    char *text; /* from its first word */
+    bool ended; /* or else it may have been cut short */
+    bool has_zero;
+} raw_line;
+
+static raw_line take_line(kiln_usage_reader *reader) {
+    char *text = reader->at;
+    char *newline = memchr(text, '\n', (size_t)(reader->end - text));
+    char *end = newline ? newline : reader->end;
+    const bool ended = newline || end[-1] == '\r';
+    reader->at = newline ? newline + 1 : end;
+    reader->number++;
+    *end = 0;
+    /* On any line, since logs may be joined end to end. */
+    text += starts_with(text, BYTE_ORDER_MARK) ? strlen(BYTE_ORDER_MARK) : 0;
+    text += strspn(text, BLANKS);
+    return (raw_line){text, ended, text + strlen(text) != end};
+}
+
+static bool says_nothing(raw_line raw) {
+    return *raw.text == '#' || (!*raw.text && !raw.has_zero) ||
+           (!raw.ended && starts_with(KILN_USAGE_HEADER, raw.text));
+}
+
+static bool is_header(raw_line raw) {
+    return starts_with(raw.text, HEADER_WORDS) && !strchr(raw.text, '|') && !raw.has_zero;
+}
+
 bool kiln_usage_next(kiln_usage_reader *reader, kiln_usage_line *line, kiln_error *error) {
     while (reader->at < reader->end) {
-        char *text = reader->at;
-        char *newline = memchr(text, '\n', (size_t)(reader->end - text));
-        reader->at = newline ? newline + 1 : reader->end;
-        *(newline ? newline : reader->end) = 0;
-        if (!reader->number++ && !strncmp(text, "\xef\xbb\xbf", 3))
-            text += 3;
-        text += strspn(text, BLANKS);
-        if (!*text || *text == '#' || (!newline && !strncmp(text, KILN_USAGE_HEADER, strlen(text))))
+        const raw_line raw = take_line(reader);
+        if (says_nothing(raw))
             continue;
-        if (!strncmp(text, HEADER_WORDS, strlen(HEADER_WORDS)) && !strchr(text, '|')) {
-            if (strcmp(clean(text + strlen(HEADER_WORDS)), "1") != 0)
+        if (is_header(raw) && (raw.ended || !reader->begun)) {
+            if (strcmp(clean(raw.text + strlen(HEADER_WORDS)), "1") != 0)
                 return reject(reader, KILN_ERROR_UNSUPPORTED, "this log needs a newer shaderkiln",
                               error);
             reader->begun = true;
@@ -65,11 +98,13 @@ bool kiln_usage_next(kiln_usage_reader *reader, kiln_usage_line *line, kiln_erro
             return reject(reader, KILN_ERROR_DAMAGED,
                           "not a usage log, which is UTF-8 and starts with 'shaderkiln usage 1'",
                           error);
-        } else if (split(text, line)) {
-            return true;
-        } else if (newline) {
-            return reject(reader, KILN_ERROR_DAMAGED,
+        } else if (raw.ended) {
+            return (!raw.has_zero && split(raw.text, line)) ||
+                   reject(reader, KILN_ERROR_DAMAGED,
                           "expected 'shader | features | state | catalog'", error);
+        } else if (reader->ignores_catalogs && split(raw.text, line)) {
+            line->catalog = "";
+            return true;
         }
     }
     return false;
@@ -92,7 +127,8 @@ size_t kiln_usage_format(const kiln_usage_line *line, char *text, size_t capacit
         for (const char *at = fields[i]; *at; at++) {
             const unsigned char letter = (unsigned char)*at;
             const bool edge = at == fields[i] || !at[1];
-            if (letter >= ' ' && !strchr(edge ? "|%# " : "|%", letter)) {
+            const bool is_mark = at == line->shader && starts_with(at, BYTE_ORDER_MARK);
+            if (letter >= ' ' && !is_mark && !strchr(edge ? "|%# " : "|%", letter)) {
                 length = put(text, capacity, length, *at);
                 continue;
             }

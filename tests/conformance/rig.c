@@ -185,9 +185,7 @@ kiln_pipeline rig_resolve(const rig *r, uint32_t item) {
 }
 
 void rig_expect_error(const rig *r, kiln_code code, const char *words) {
-    if (r->error.code != code || !strstr(r->error.message, words))
-        fail_msg("expected error %d with '%s', but got %d: %s", code, words, r->error.code,
-                 r->error.message);
+    expect_error(&r->error, code, words);
 }
 
 /* ---- Drawing ---- */

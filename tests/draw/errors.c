@@ -3,15 +3,8 @@
 
 #include <string.h>
 
-static void expect_error(bool done, const kiln_error *error, kiln_code code, const char *words) {
-    assert_false(done);
-    assert_int_equal(error->code, code);
-    if (!strstr(error->message, words))
-        fail_msg("'%s' is not in '%s'", words, error->message);
-}
-
 /* `r` is in scope. */
-#define REFUSED(call, code, words) expect_error(call, &r->error, KILN_ERROR_##code, words)
+#define REFUSED(call, code, words) expect_refusal(call, &r->error, KILN_ERROR_##code, words)
 
 static int set_up(void **state) {
     *state = rig_create(&(rig_desc){0});

@@ -155,7 +155,7 @@ static void a_recording_can_be_submitted_again(void **state) {
     assert_int_equal(r->heap.allocations, allocations);
 }
 
-static void expect_refusal(rig *r, kiln_draw draw, kiln_code code, const char *words) {
+static void expect_unplayed(rig *r, kiln_draw draw, kiln_code code, const char *words) {
     GPU_CALL(r->g, begin_pass, r->target, true);
     rig_add(r, 0, draw);
     rig_encode(r, (kiln_pass){0});
@@ -168,16 +168,16 @@ static void what_cannot_be_drawn_is_an_error(void **state) {
     host_of(r)->desc.without = KILN_GLES_BASE_VERTEX;
     start_with_tile(r, (gpu_state){0});
     r->heap.fail_at = r->heap.allocations + 1;
-    expect_refusal(r, (kiln_draw){0}, KILN_ERROR_MEMORY, "nothing was drawn");
+    expect_unplayed(r, (kiln_draw){0}, KILN_ERROR_MEMORY, "nothing was drawn");
 
     const kiln_material no_offset = {&(kiln_group){r->materials[0], .slot = 1}, .group_count = 1};
     RIG_OK(kiln_draw_list_set_material(r->list, 9, &no_offset, &r->error) &&
            kiln_draw_list_set_geometry(r->list, 9, &(kiln_geometry){0}, &r->error) &&
            kiln_draw_list_set_mesh(r->list, 98, &(kiln_mesh){9, 0, 3, 0}, &r->error) &&
            kiln_draw_list_set_mesh(r->list, 99, &(kiln_mesh){1, 18, 6, -12}, &r->error));
-    expect_refusal(r, (kiln_draw){.material = 9}, KILN_ERROR_ARGUMENT, "one offset for each");
-    expect_refusal(r, (kiln_draw){.mesh = 98}, KILN_ERROR_ARGUMENT, "is not bound");
-    expect_refusal(r, (kiln_draw){.mesh = 99}, KILN_ERROR_ARGUMENT, "has no base vertex");
+    expect_unplayed(r, (kiln_draw){.material = 9}, KILN_ERROR_ARGUMENT, "one offset for each");
+    expect_unplayed(r, (kiln_draw){.mesh = 98}, KILN_ERROR_ARGUMENT, "is not bound");
+    expect_unplayed(r, (kiln_draw){.mesh = 99}, KILN_ERROR_ARGUMENT, "has no base vertex");
     assert_int_equal(rig_sample(r, 0), RIG_COLOR(0, 0));
 }
 

@@ -1,4 +1,5 @@
-/* What the C tests share: cmocka, an allocator that counts and fails, and seeded numbers. */
+/* What the C tests share: cmocka, an allocator that counts and fails, expected errors and
+ * seeded numbers. */
 #ifndef KILN_TESTS_TEST_H
 #define KILN_TESTS_TEST_H
 
@@ -7,6 +8,7 @@
 #include <setjmp.h>
 #include <stdarg.h>
 #include <stdatomic.h>
+#include <string.h>
 
 #include <cmocka.h>
 
@@ -18,6 +20,19 @@ typedef struct test_heap {
 } test_heap;
 
 kiln_allocator test_heap_allocator(test_heap *heap);
+
+static inline void expect_error(const kiln_error *error, kiln_code code, const char *text) {
+    if (error->code != code || !strstr(error->message, text))
+        fail_msg("expected code %d and '%s', got %d and '%s'", code, text, error->code,
+                 error->message);
+}
+
+/* `done` is what the call that filled in `error` returned. */
+static inline void expect_refusal(bool done, const kiln_error *error, kiln_code code,
+                                  const char *text) {
+    assert_false(done);
+    expect_error(error, code, text);
+}
 
 /* SplitMix64. */
 static inline uint64_t test_random(uint64_t *state) {

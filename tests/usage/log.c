@@ -138,26 +138,155 @@ static uint32_t import_file(rig *r, const kiln_pack *pack, const char *path) {
     return count;
 }
 
-TEST(a_log_that_is_cut_anywhere_loses_only_its_tail_and_can_be_added_to) {
-    static const char whole[] = FIRST SECOND THIRD, more[] = HEADER "plain | | shadow | new\n";
-    project *p = project_open("log");
-    const kiln_pack *pack = project_build(p, NULL);
+/* With a byte order mark, and CRLF. */
+static const char *as_on_windows(const char *text) {
+    static char saved[512];
+    char *out = saved + sprintf(saved, "\xef\xbb\xbf");
+    for (; *text; text++)
+        out += sprintf(out, *text == '\n' ? "\r%c" : "%c", *text);
+    return saved;
+}
+
+static void cut_and_add_to(project *p, const kiln_pack *pack, const char *whole) {
+    static const char more[] = HEADER "plain | | shadow | new\n";
     const char *path = project_path(p, "cut.log");
-    uint32_t bars = 0; /* an entry counts once its state is whole */
-    for (size_t size = 0; size < sizeof whole; bars += whole[size++] == '|') {
+    uint32_t bars = 0, ended = 0;
+    for (size_t size = 0; size <= strlen(whole); size++) {
+        bars += size && whole[size - 1] == '|';
+        ended = size && strchr("\r\n", whole[size - 1]) ? bars / 3 : ended;
+        if (size && size < (size_t)(strchr(whole, 's') - whole))
+            continue; /* a byte order mark is the editor's, which writes a whole file */
         rig *r = rig_deterministic();
         assert_true(kiln_bytes_write(path, whole, size, NULL));
-        assert_int_equal(import_file(r, pack, path), bars / 3);
+        assert_int_equal(import_file(r, pack, path), bars / 3); /* its state is whole */
         if (bars < 3)
             expect_error(&r->error, KILN_ERROR_NOT_FOUND, "no entry");
         kiln_usage_file *file = kiln_usage_file_open(path, NULL, NULL);
         assert_non_null(file);
         assert_true(kiln_usage_file_write(file, more, strlen(more), NULL));
         assert_true(kiln_usage_file_close(file, NULL));
-        assert_int_equal(import_file(r, pack, path), bars / 3 + 1);
-        assert_int_equal(find_item(r->catalog, NULL, 2), bars / 3);
+        assert_int_equal(import_file(r, pack, path), ended + 1);
+        assert_int_equal(find_item(r->catalog, NULL, 2), ended);
         rig_destroy(r);
     }
+}
+
+TEST(a_log_that_is_cut_anywhere_loses_only_its_tail_and_can_be_added_to) {
+    project *p = project_open("log");
+    const kiln_pack *pack = project_build(p, NULL);
+    cut_and_add_to(p, pack, FIRST SECOND THIRD);
+    cut_and_add_to(p, pack, as_on_windows(FIRST SECOND THIRD));
+    project_close(p);
+}
+
+/* The log as `usage merge` writes it again; false if it is refused. */
+static bool rewrite(project *p, const char *text, size_t size, char out[static 512]) {
+    const char *path = project_path(p, "rewritten.log");
+    kiln_bytes merged;
+    kiln_error error;
+    assert_true(kiln_bytes_write(path, text, size, NULL));
+    if (!kiln_usage_merge(&path, 1, &merged, &error)) {
+        assert_true(error.code == KILN_ERROR_DAMAGED || error.code == KILN_ERROR_UNSUPPORTED);
+        return false;
+    }
+    snprintf(out, 512, "%s", (const char *)merged.data);
+    kiln_bytes_free(&merged);
+    return true;
+}
+
+TEST(a_cut_never_shortens_the_name_of_a_catalog) {
+    static const char whole[] = HEADER "plain | | opaque | level 1\n"
+                                       "paint | RED | opaque | level 10\n"
+                                       "shaderkiln usage 2 | | opaque | last\n";
+    project *p = project_open("log");
+    rig *r = rig_deterministic();
+    kiln_log_desc desc = log_of(project_build(p, NULL), whole);
+    desc.catalog = "level 1";
+    for (desc.size = strlen(HEADER); desc.size < sizeof whole; desc.size++) {
+        size_t ended = desc.size;
+        while (whole[ended - 1] != '\n')
+            ended--;
+        char text[512];
+        assert_true(rewrite(p, whole, desc.size, text));
+        assert_int_equal(strlen(text), ended);
+        assert_memory_equal(text, whole, ended);
+        assert_int_equal(import(r, desc), ended > strlen(HEADER));
+    }
+    rig_destroy(r);
+    project_close(p);
+}
+
+TEST(logs_saved_on_windows_read_the_same_even_end_to_end) {
+    static const char plain[] = HEADER "# played\n\n" SECOND "plain | | shadow |\n";
+    project *p = project_open("log");
+    char joined[1024], expected[512], text[512];
+    snprintf(joined, sizeof joined, "%s%s", as_on_windows(plain), as_on_windows(plain));
+    assert_true(rewrite(p, plain, strlen(plain), expected));
+    assert_string_equal(expected, HEADER SECOND "plain | | shadow |\n");
+    for (size_t copies = 1; copies <= 2; copies++) {
+        assert_true(rewrite(p, joined, strlen(joined) / 2 * copies, text));
+        assert_string_equal(text, expected);
+    }
+    project_close(p);
+}
+
+TEST(a_zero_byte_never_ends_a_field_early) {
+    char log[] = HEADER SECOND "plain | | shadow | a%00b\n", text[512];
+    project *p = project_open("log");
+    assert_true(rewrite(p, log, sizeof log, text));
+    assert_string_equal(text, HEADER SECOND "plain | | shadow | a%2500b\n");
+    for (size_t at = 0; at < sizeof log - 2; at++) {
+        const char before = log[at];
+        log[at] = 0;
+        assert_false(rewrite(p, log, sizeof log - 1, text));
+        log[at] = before;
+    }
+    project_close(p);
+}
+
+/* A log has no checksum, since people edit it. But its names must exist, and no two here are one
+ * bit apart. */
+TEST(a_flipped_bit_never_puts_another_pipeline_in_a_catalog) {
+    char log[] = HEADER "paint | GREEN | blended | one\n" SECOND;
+    project *p = project_open("log");
+    rig *r = rig_deterministic();
+    const kiln_log_desc desc = log_of(project_build(p, NULL), log);
+    uint32_t refused = 0;
+    for (size_t bit = 0; bit < 8 * desc.size; bit++) {
+        ((unsigned char *)log)[bit / 8] ^= (unsigned char)(1u << bit % 8);
+        const uint32_t count = import(r, desc);
+        rig_frame(r, KILN_UNLIMITED);
+        if (count)
+            assert_int_equal(count, (find_item(r->catalog, "GREEN", BLENDED) != KILN_NO_ITEM) +
+                                        (find_item(r->catalog, NULL, OPAQUE) != KILN_NO_ITEM));
+        refused += !count;
+        ((unsigned char *)log)[bit / 8] ^= (unsigned char)(1u << bit % 8);
+    }
+    assert_true(refused > 6 * desc.size);
+    rig_destroy(r);
+    project_close(p);
+}
+
+TEST(wrong_calls_are_refused) {
+    project *p = project_open("log");
+    rig *r = rig_deterministic();
+    const kiln_pack *pack = project_build(p, NULL);
+    const kiln_log_desc wrong[] = {{0}, {pack, .size = 1}, {pack, "", .size = UINT32_MAX}};
+    kiln_ticket ticket;
+    for (uint32_t i = 0; i <= COUNT(wrong); i++)
+        expect_refusal(
+            kiln_catalog_begin_log(r->catalog, i ? &wrong[i - 1] : NULL, &ticket, &r->error),
+            &r->error, KILN_ERROR_ARGUMENT, "needs a pack, and a text of less than 4 GiB");
+    assert_int_equal(import(r, (kiln_log_desc){.pack = pack}), 0);
+    expect_error(&r->error, KILN_ERROR_NOT_FOUND, "the usage log has no entry");
+    assert_int_equal(import(r, log_of(pack, "shaderkiln usage 2")), 0);
+    expect_error(&r->error, KILN_ERROR_UNSUPPORTED, "play.log:1: this log needs a newer");
+    assert_true(kiln_warmup_detach(r->warmup, NULL));
+    assert_int_equal(import(r, log_of(pack, FIRST)), 0);
+    expect_error(&r->error, KILN_ERROR_BACKEND, "back end");
+    expect_refusal(kiln_usage_file_open(NULL, NULL, &r->error), &r->error, KILN_ERROR_ARGUMENT,
+                   "needs a path");
+    rig_destroy(r);
     project_close(p);
 }
 
@@ -235,6 +364,9 @@ TEST(each_allocation_fails_in_turn) {
         failed = !file || import(r, desc) != 3;
         assert_int_equal(failed, r->heap.allocations >= r->heap.fail_at);
         assert_int_equal(r->error.code, failed ? KILN_ERROR_MEMORY : KILN_OK);
+        r->heap.fail_at = 0;
+        assert_int_equal(import(r, desc), 3);
+        assert_int_equal(find_item(r->catalog, "RED ALPHA=0", OPAQUE), 2);
         assert_true(kiln_usage_file_close(file, NULL));
         rig_destroy(r);
     }
@@ -250,6 +382,11 @@ int main(void) {
         cmocka_unit_test(a_state_goes_by_a_name_of_its_own_or_else_by_number),
         cmocka_unit_test(a_stored_log_of_version_1_opens),
         cmocka_unit_test(a_log_that_is_cut_anywhere_loses_only_its_tail_and_can_be_added_to),
+        cmocka_unit_test(a_cut_never_shortens_the_name_of_a_catalog),
+        cmocka_unit_test(logs_saved_on_windows_read_the_same_even_end_to_end),
+        cmocka_unit_test(a_zero_byte_never_ends_a_field_early),
+        cmocka_unit_test(a_flipped_bit_never_puts_another_pipeline_in_a_catalog),
+        cmocka_unit_test(wrong_calls_are_refused),
         cmocka_unit_test(a_killed_program_has_logged_all_but_its_last_frame),
         cmocka_unit_test(a_file_that_is_no_log_is_left_alone),
         cmocka_unit_test(closing_tells_of_a_write_that_failed),

@@ -9,12 +9,6 @@
 
 #define TEST(name) static void name(void **unused __attribute__((unused)))
 
-static inline void expect_error(const kiln_error *error, kiln_code code, const char *text) {
-    if (error->code != code || !strstr(error->message, text))
-        fail_msg("expected code %d and '%s', got %d and '%s'", code, text, error->code,
-                 error->message);
-}
-
 /* All zeros for a stale ticket, which the library must write itself. */
 static inline kiln_progress progress_of(const kiln_catalog *catalog, kiln_ticket ticket) {
     kiln_progress progress;
