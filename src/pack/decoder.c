@@ -63,11 +63,14 @@ static kiln_module stored_bytes(const kiln_pack *pack, size_t blob) {
     return (kiln_module){pack->body + start, (size_t)(end - start)};
 }
 
-static bool damaged(const kiln_pack *pack, size_t blob, kiln_error *error) {
-    const size_t modules = pack->info.module_count;
-    return KILN_FAIL(error, KILN_ERROR_DAMAGED, "%s %zu of the pack is damaged",
-                     blob < modules ? "module" : "reflection",
-                     blob < modules ? blob : blob - modules);
+static bool refuse(const kiln_pack *pack, size_t blob, uint32_t size, kiln_error *error) {
+    const size_t modules = pack->info.module_count, id = blob < modules ? blob : blob - modules;
+    const char *kind = blob < modules ? "module" : "reflection";
+    if (size > KILN_MAX_BLOB_SIZE)
+        return KILN_FAIL(error, KILN_ERROR_LIMIT,
+                         "%s %zu of the pack would decode to %u bytes; the limit is %d MiB", kind,
+                         id, size, KILN_MAX_BLOB_SIZE >> 20);
+    return KILN_FAIL(error, KILN_ERROR_DAMAGED, "%s %zu of the pack is damaged", kind, id);
 }
 
 static bool decode(kiln_decoder *decoder, size_t blob, area *out, kiln_module *result,
@@ -82,7 +85,7 @@ static bool decode(kiln_decoder *decoder, size_t blob, area *out, kiln_module *r
     const uint64_t inflated = ZSTD_getFrameContentSize(frame.data, frame.size);
     if (size > KILN_MAX_BLOB_SIZE || number > pack->dictionary_count ||
         (spirv ? inflated > (uint64_t)size * 2 || size % 4 : inflated != size))
-        return damaged(pack, blob, error);
+        return refuse(pack, blob, size, error);
 
     area *plain = spirv ? &decoder->tokens : out;
     if (!make_room(decoder, out, (size_t)size + 1, error) ||
@@ -96,7 +99,7 @@ static bool decode(kiln_decoder *decoder, size_t blob, area *out, kiln_module *r
         (spirv && !kiln_tokens_decode(plain->data, (size_t)inflated, decoder->labels, out->data,
                                       size / 4)) ||
         kiln_hash64(out->data, size) != kiln_load64(record + KILN_BLOB_HASH))
-        return damaged(pack, blob, error);
+        return refuse(pack, blob, size, error);
     ((char *)out->data)[size] = 0;
     *result = (kiln_module){out->data, size};
     return true;
@@ -124,6 +127,8 @@ bool kiln_decoder_reflection(kiln_decoder *decoder, uint32_t id, kiln_reflection
 bool kiln_pack_verify(const kiln_pack *pack, kiln_error *error) {
     if (kiln_hash64(pack->body, pack->body_size) != pack->body_hash)
         return KILN_FAIL(error, KILN_ERROR_DAMAGED, "the pack's modules fail their checksum");
+    if (!kiln_pack_check_decoded_size(pack, 0, error))
+        return false;
     kiln_decoder *decoder = kiln_decoder_create(pack, error);
     bool whole = decoder != NULL;
     kiln_module code;

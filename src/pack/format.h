@@ -25,7 +25,12 @@ enum {
 
     KILN_ENTRY_RECORD = 8, /* a module id and a reflection id */
 
-    KILN_MAX_BLOB_SIZE = 64 << 20
+    KILN_MAX_BLOB_SIZE = 64 << 20,
+    KILN_MAX_REFLECTED = 1 << 20, /* variables and members together, in one reflection */
+
+    /* All blobs together may decode to the greater of these. */
+    KILN_ANY_PACK_DECODES_TO = 1 << 30,
+    KILN_MAX_EXPANSION = 1024 /* times the pack's size */
 };
 
 #define KILN_CODING_SPIRV UINT32_C(0x80000000)

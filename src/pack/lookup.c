@@ -84,12 +84,15 @@ bool kiln_pack_mark_reflections(const kiln_pack *pack, uint32_t shader, kiln_sta
     for (size_t i = 0; i < (size_t)links->stage_count * KILN_TARGET_COUNT; i++)
         if (links->stage_list[i % links->stage_count] == stage)
             follow(pack, kiln_load32(links->stages + i * 4), reached, used);
-    /* Links lead only to earlier tables, so one pass from the end finds them all. */
-    for (size_t table = pack->table_words; table--;) {
-        const size_t count =
-            reached[table] ? table_mask(kiln_load32(pack->tables + table * 4)) + 1 : 0;
-        for (size_t at = table + 1; at <= table + count && at < pack->table_words; at++)
+    /* Links lead only to earlier tables, so one pass from the end finds them all. A table ends
+     * where the next begins, so no word is read twice. */
+    for (size_t table = pack->table_words, end = table; table--;) {
+        if (!reached[table])
+            continue;
+        const size_t count = (size_t)table_mask(kiln_load32(pack->tables + table * 4)) + 1;
+        for (size_t at = table + 1; at <= table + count && at < end; at++)
             follow(pack, kiln_load32(pack->tables + at * 4), reached, used);
+        end = table;
     }
     kiln_release(&pack->allocator, reached, pack->table_words, sizeof(bool));
     return true;

@@ -8,6 +8,11 @@
 #include "pack/format.h"
 #include "pack/variant.h"
 
+enum {
+    LEAST_SHADER_BYTES = 7,
+    LEAST_FEATURE_BYTES = 3
+};
+
 static bool check_header(const uint8_t *data, size_t size, kiln_error *error) {
     if (size < KILN_HEADER_SIZE || memcmp(data, KILN_PACK_MAGIC, KILN_HEADER_VERSION) != 0)
         return KILN_FAIL(error, KILN_ERROR_DAMAGED, "not a shaderkiln pack");
@@ -98,11 +103,21 @@ static void read_sections(kiln_reader *in, kiln_pack *pack) {
     pack->blobs = kiln_read_bytes(in, blobs * KILN_BLOB_RECORD);
     pack->entries = kiln_read_bytes(in, (uint64_t)pack->entry_count * KILN_ENTRY_RECORD);
     pack->tables = kiln_read_bytes(in, (uint64_t)pack->table_words * 4);
+    /* These counts are allocated by, so the rest of the index must have room for them all. */
+    in->failed |= (uint64_t)pack->info.shader_count * LEAST_SHADER_BYTES +
+                      (uint64_t)pack->feature_count * LEAST_FEATURE_BYTES + pack->string_count >
+                  (size_t)(in->end - in->at);
+}
+
+static bool malformed(kiln_error *error) {
+    return KILN_FAIL(error, KILN_ERROR_DAMAGED, "the pack's index is malformed");
 }
 
 static bool read_index(kiln_pack *pack, const uint8_t *index, kiln_error *error) {
     index_reader reader = {.in = {index, pack->body, false}, .pack = pack};
     read_sections(&reader.in, pack);
+    if (reader.in.failed)
+        return malformed(error);
     const kiln_allocator *heap = &pack->allocator;
     const uint32_t count = pack->info.shader_count;
     pack->shaders = kiln_allocate_zeroed(heap, count, sizeof *pack->shaders, error);
@@ -113,8 +128,21 @@ static bool read_index(kiln_pack *pack, const uint8_t *index, kiln_error *error)
         return false;
     for (uint32_t i = 0; i < count && !reader.in.failed; i++)
         read_shader(&reader, &pack->shaders[i], &pack->links[i]);
-    return !reader.in.failed ||
-           KILN_FAIL(error, KILN_ERROR_DAMAGED, "the pack's index is malformed");
+    return !reader.in.failed || malformed(error);
+}
+
+bool kiln_pack_check_decoded_size(const kiln_pack *pack, size_t first_blob, kiln_error *error) {
+    const size_t end = (size_t)pack->info.module_count + pack->info.reflection_count;
+    uint64_t total = 0;
+    for (size_t blob = first_blob; blob < end; blob++)
+        total += kiln_load32(pack->blobs + blob * KILN_BLOB_RECORD + KILN_BLOB_SIZE);
+    return total <= KILN_ANY_PACK_DECODES_TO ||
+           total <= (uint64_t)pack->size * KILN_MAX_EXPANSION ||
+           KILN_FAIL(error, KILN_ERROR_LIMIT,
+                     "the pack of %zu bytes would decode to %llu MiB; the limit is %d MiB, or %d "
+                     "times its size",
+                     pack->size, (unsigned long long)(total >> 20), KILN_ANY_PACK_DECODES_TO >> 20,
+                     KILN_MAX_EXPANSION);
 }
 
 static uint64_t mix(uint64_t hash, const char *name, uint32_t number) {
@@ -161,7 +189,11 @@ kiln_pack *kiln_pack_open(const kiln_pack_desc *desc, kiln_error *error) {
     pack->body_hash = kiln_load64(data + KILN_HEADER_BODY_HASH);
     pack->body = data + index_end;
     pack->body_size = desc->size - index_end;
-    if (read_index(pack, data + KILN_HEADER_SIZE, error) && check_layout(pack, desc->layout, error))
+    pack->size = desc->size;
+    /* Modules are decoded one by one as they are asked for, but reflections are read in bulk. */
+    if (read_index(pack, data + KILN_HEADER_SIZE, error) &&
+        kiln_pack_check_decoded_size(pack, pack->info.module_count, error) &&
+        check_layout(pack, desc->layout, error))
         return pack;
     kiln_pack_close(pack);
     return NULL;

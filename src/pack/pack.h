@@ -18,7 +18,7 @@ struct kiln_pack {
     kiln_pack_info info;
     uint64_t body_hash;
     const uint8_t *body, *tables, *entries, *blobs;
-    size_t body_size;
+    size_t size, body_size;
     uint32_t table_words, entry_count, dictionary_count;
 
     kiln_shader *shaders;
@@ -27,5 +27,8 @@ struct kiln_pack {
     const char **strings; /* value names and rules */
     uint32_t feature_count, string_count;
 };
+
+/* Fails if the modules and reflections from `first_blob` on pass the limit on their total size. */
+bool kiln_pack_check_decoded_size(const kiln_pack *pack, size_t first_blob, kiln_error *error);
 
 #endif

@@ -3,6 +3,7 @@
 #include "core/bytes.h"
 #include "core/error.h"
 #include "core/memory.h"
+#include "pack/format.h"
 
 static void read_members(kiln_reader *in, kiln_member *members, uint32_t count) {
     uint32_t offset = 0;
@@ -43,6 +44,10 @@ bool kiln_reflection_read(const kiln_allocator *allocator, const void *data, siz
         reflection->workgroup_size[i] = kiln_read_u32(&in);
     reflection->variable_count = kiln_read_count(&in);
     const uint32_t member_total = kiln_read_count(&in);
+    if ((uint64_t)reflection->variable_count + member_total > KILN_MAX_REFLECTED)
+        return KILN_FAIL(error, KILN_ERROR_LIMIT,
+                         "a reflection lists more than %d variables and members",
+                         KILN_MAX_REFLECTED);
     if (!kiln_reserve(allocator, &storage->variables, &storage->variable_capacity,
                       reflection->variable_count, sizeof *storage->variables, error) ||
         !kiln_reserve(allocator, &storage->members, &storage->member_capacity, member_total,

@@ -2,9 +2,7 @@
 #include "support/files.h"
 #include "support/test.h"
 
-#include "core/bytes.h"
-#include "core/hash.h"
-#include "pack/format.h"
+#include "pack/seal.h"
 
 #include <shaderkiln/pack.h>
 
@@ -121,6 +119,9 @@ static void wrong_requests_are_named(void **state) {
     static const char *const cases[][2] = {{"LIGTHS=1", "did you mean 'LIGHTS'?"},
                                            {"LIGHTS=33", "choose from 0, 1, 4"},
                                            {"LIGHTS", "needs a value"},
+                                           {"quality=LOW", "did you mean 'QUALITY'?"},
+                                           {"QUAL=LOW", "did you mean 'QUALITY'?"},
+                                           {"a", "did you mean 'A'?"},
                                            {"A=yes", "unknown value 'yes'"}};
     kiln_program program;
     kiln_error error;
@@ -137,15 +138,85 @@ static void wrong_requests_are_named(void **state) {
     assert_int_equal(error.code, KILN_ERROR_ARGUMENT);
 }
 
+static void what_belongs_to_no_pack_is_refused(void **state) {
+    const fixture *opened = *state;
+    const kiln_pack *pack = opened->pack;
+    kiln_error error;
+    kiln_program program;
+    kiln_variant variant = {.shader = 2};
+    char text[600] = "stale";
+    assert_int_equal(kiln_variant_format(pack, &variant, text, sizeof text) + strlen(text), 0);
+    expect_refusal(kiln_variant_set(pack, &variant, "A", NULL, &error), &error, KILN_ERROR_ARGUMENT,
+                   "another pack");
+    expect_refusal(kiln_pack_mark_reflections(pack, 2, KILN_STAGE_VERTEX, NULL, &error), &error,
+                   KILN_ERROR_ARGUMENT, "no shader 2");
+    expect_refusal(kiln_variant_parse(pack, NULL, NULL, &variant, &error), &error,
+                   KILN_ERROR_ARGUMENT, "no shader was named");
+    assert_int_equal(kiln_pack_module_hash(pack, 13), 0);
+
+    /* LIGHTS has three values in two bits. */
+    variant.shader = 1;
+    variant.bits[0] = 3u << kiln_pack_shader(pack, 1)->features[2].first_bit;
+    kiln_variant_format(pack, &variant, text, sizeof text);
+    assert_string_equal(text, "LIGHTS=? QUALITY=LOW");
+    assert_false(kiln_pack_lookup(pack, &variant, KILN_TARGET_VULKAN, &program, NULL));
+    expect_refusal(kiln_pack_lookup(pack, &variant, KILN_TARGET_COUNT, &program, &error), &error,
+                   KILN_ERROR_ARGUMENT, "not a kiln_target");
+
+    for (size_t length = 200; length < sizeof text; length += 350) {
+        memset(text, 'A', length);
+        text[length] = 0;
+        expect_refusal(look_up(pack, text, &program, &error), &error, KILN_ERROR_NOT_FOUND,
+                       "has no feature 'AAAA");
+    }
+    expect_refusal(kiln_pack_open(&(kiln_pack_desc){.size = 100}, &error), &error,
+                   KILN_ERROR_DAMAGED, "not a shaderkiln pack");
+}
+
+static void a_layout_stands_for_names_and_bits(void **state) {
+    const fixture *opened = *state;
+    const test_file stored = test_read_file(FORMAT_1_PACK);
+    kiln_error error;
+    kiln_pack_desc desc = {stored.data, stored.size, .layout = kiln_pack_layout(opened->pack)};
+    kiln_pack *same = kiln_pack_open(&desc, NULL);
+    assert_non_null(same);
+    const size_t value =
+        (size_t)(kiln_pack_shader(same, 1)->features[3].values[0] - (char *)stored.data);
+    kiln_pack_close(same);
+    ((char *)stored.data)[value] = 'N';
+    seal_pack(stored.data, stored.size);
+    expect_refusal(kiln_pack_open(&desc, &error), &error, KILN_ERROR_STALE, "rebuild the pack");
+    free(stored.data);
+}
+
+static void names_go_both_ways(void **state) {
+    (void)state;
+    kiln_error error;
+    kiln_target target;
+    kiln_stage stage;
+    for (int i = 0; i < KILN_TARGET_COUNT; i++)
+        assert_true(kiln_target_parse(kiln_target_name((kiln_target)i), &target, NULL) &&
+                    (int)target == i);
+    for (int i = 0; i < KILN_STAGE_COUNT; i++)
+        assert_true(kiln_stage_parse(kiln_stage_name((kiln_stage)i), &stage, NULL) &&
+                    (int)stage == i);
+    assert_string_equal(kiln_variable_kind_name(KILN_VARIABLE_ACCELERATION_STRUCTURE),
+                        "acceleration_structure");
+    assert_null(kiln_target_name(KILN_TARGET_COUNT));
+    assert_null(kiln_stage_name(KILN_STAGE_COUNT));
+    assert_null(kiln_variable_kind_name(KILN_VARIABLE_KIND_COUNT));
+    expect_refusal(kiln_target_parse("metal", &target, &error), &error, KILN_ERROR_NOT_FOUND,
+                   "choose from vulkan, gles, webgpu");
+    expect_refusal(kiln_stage_parse("mish", &stage, &error), &error, KILN_ERROR_NOT_FOUND,
+                   "did you mean 'mesh'?");
+}
+
 /* Opens a copy of exactly this size, at an odd address, and reads all that can be read. */
-static bool use_copy(const uint8_t *data, size_t size, kiln_allocator allocator,
-                     kiln_error *error) {
+static bool use_copy(const uint8_t *data, size_t size, kiln_error *error) {
     uint8_t *copy = malloc(size + 1);
     assert_non_null(copy);
-    kiln_pack *pack = kiln_pack_open(&(kiln_pack_desc){.data = memcpy(copy + 1, data, size),
-                                                       .size = size,
-                                                       .allocator = allocator},
-                                     error);
+    kiln_pack *pack = kiln_pack_open(
+        &(kiln_pack_desc){.data = memcpy(copy + 1, data, size), .size = size}, error);
     kiln_decoder *decoder = pack ? kiln_decoder_create(pack, error) : NULL;
     kiln_program program;
     const bool whole =
@@ -161,13 +232,13 @@ static bool use_copy(const uint8_t *data, size_t size, kiln_allocator allocator,
 static void every_cut_and_flip_is_caught(void **state) {
     const test_file *bytes = &((const fixture *)*state)->bytes;
     uint8_t *data = bytes->data;
-    assert_true(use_copy(data, bytes->size, (kiln_allocator){0}, NULL));
+    assert_true(use_copy(data, bytes->size, NULL));
     for (size_t at = 0; at < bytes->size; at++) {
         kiln_error error;
-        assert_false(use_copy(data, at, (kiln_allocator){0}, &error));
+        assert_false(use_copy(data, at, &error));
         assert_int_equal(error.code, KILN_ERROR_DAMAGED);
         data[at] ^= (uint8_t)(1u << at % 8);
-        assert_false(use_copy(data, bytes->size, (kiln_allocator){0}, NULL));
+        assert_false(use_copy(data, bytes->size, NULL));
         data[at] ^= (uint8_t)(1u << at % 8);
     }
 }
@@ -203,25 +274,55 @@ static void a_malformed_index_stays_in_bounds(void **state) {
         const size_t at = KILN_HEADER_SIZE + i / 4;
         const uint8_t before = data[at];
         data[at] = (uint8_t)test_random(&seed);
-        kiln_store64(data + KILN_HEADER_INDEX_HASH,
-                     kiln_hash64(data + KILN_HEADER_FILE_SIZE, end - KILN_HEADER_FILE_SIZE));
-        refused += !use_copy(data, bytes->size, (kiln_allocator){0}, NULL);
+        seal_pack(data, bytes->size);
+        refused += !use_copy(data, bytes->size, NULL);
         data[at] = before;
     }
     assert_true(refused > end);
 }
 
-static void every_allocation_may_fail(void **state) {
-    const test_file *bytes = &((const fixture *)*state)->bytes;
-    for (size_t fail_at = 1;; fail_at++) {
+/* Runs `call` again if it fails, which it may only do for want of memory. */
+#define RETRY(call)                                                                                \
+    do {                                                                                           \
+        if (!(call)) {                                                                             \
+            assert_int_equal(error.code, KILN_ERROR_MEMORY);                                       \
+            assert_true(call);                                                                     \
+            refusals++;                                                                            \
+        }                                                                                          \
+    } while (0)
+
+/* Returns how many calls failed. */
+static size_t read_despite_faults(const test_file *bytes, test_heap *heap) {
+    const kiln_pack_desc desc = {bytes->data, bytes->size, .allocator = test_heap_allocator(heap)};
+    size_t refusals = 0;
+    kiln_error error;
+    kiln_pack *pack;
+    kiln_decoder *decoder;
+    kiln_program program = {0};
+    kiln_module code;
+    kiln_reflection reflection;
+    bool used[16] = {0};
+    RETRY(pack = kiln_pack_open(&desc, &error));
+    RETRY(decoder = kiln_decoder_create(pack, &error));
+    assert_true(look_up(pack, "A B QUALITY=HIGH LIGHTS=4", &program, NULL));
+    RETRY(kiln_decoder_code(decoder, program.stages[1].module, &code, &error));
+    RETRY(kiln_decoder_reflection(decoder, program.stages[1].reflection, &reflection, &error));
+    RETRY(kiln_pack_mark_reflections(pack, 1, KILN_STAGE_FRAGMENT, used, &error));
+    RETRY(kiln_pack_verify(pack, &error));
+    assert_true(has_constant(code, 1141));
+    assert_string_equal(reflection.variables[1].members[1].name, "tint");
+    assert_true(used[program.stages[1].reflection] && !used[program.stages[0].reflection]);
+    kiln_decoder_destroy(decoder);
+    kiln_pack_close(pack);
+    return refusals;
+}
+
+static void every_allocation_may_fail_and_the_call_be_made_again(void **state) {
+    for (size_t fail_at = 1, refusals = 1; refusals; fail_at++) {
         test_heap heap = {.fail_at = fail_at};
-        kiln_error error;
-        const bool whole = use_copy(bytes->data, bytes->size, test_heap_allocator(&heap), &error);
+        refusals = read_despite_faults(&((const fixture *)*state)->bytes, &heap);
+        assert_int_equal(refusals, heap.allocations >= fail_at);
         assert_int_equal(heap.live_bytes, 0);
-        assert_int_equal(whole, heap.allocations < fail_at);
-        if (whole)
-            break;
-        assert_int_equal(error.code, KILN_ERROR_MEMORY);
     }
 }
 
@@ -230,15 +331,19 @@ static void every_allocation_may_fail(void **state) {
 
 int main(void) {
     static char fresh[] = FRESH_PACK, format_1[] = FORMAT_1_PACK;
-    const struct CMUnitTest tests[] = {ON(fresh, every_variant_has_its_own_module),
-                                       ON(format_1, every_variant_has_its_own_module),
-                                       ON(fresh, reflection_is_stored),
-                                       ON(format_1, reflection_is_stored),
-                                       ON(fresh, variants_are_canonical),
-                                       ON(fresh, wrong_requests_are_named),
-                                       ON(fresh, every_cut_and_flip_is_caught),
-                                       ON(fresh, a_damaged_module_is_never_handed_out),
-                                       ON(fresh, a_malformed_index_stays_in_bounds),
-                                       ON(fresh, every_allocation_may_fail)};
+    const struct CMUnitTest tests[] = {
+        ON(fresh, every_variant_has_its_own_module),
+        ON(format_1, every_variant_has_its_own_module),
+        ON(fresh, reflection_is_stored),
+        ON(format_1, reflection_is_stored),
+        ON(fresh, variants_are_canonical),
+        ON(fresh, wrong_requests_are_named),
+        ON(fresh, every_cut_and_flip_is_caught),
+        ON(fresh, a_damaged_module_is_never_handed_out),
+        ON(fresh, a_malformed_index_stays_in_bounds),
+        ON(fresh, what_belongs_to_no_pack_is_refused),
+        ON(fresh, a_layout_stands_for_names_and_bits),
+        cmocka_unit_test(names_go_both_ways),
+        ON(fresh, every_allocation_may_fail_and_the_call_be_made_again)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
