@@ -13,11 +13,16 @@ kiln_vulkan_desc host_backend_desc(const host *gpu) {
                               .has_pipeline_libraries = gpu->pipeline_libraries};
 }
 
+void host_pack_reopen(host_pack *pack, kiln_allocator allocator) {
+    const kiln_pack_desc desc = {.data = pack->bytes, .size = pack->size, .allocator = allocator};
+    kiln_pack_close(pack->pack);
+    MUST(pack->pack = kiln_pack_open(&desc, &error));
+}
+
 host_pack host_pack_open(const char *path) {
-    size_t size;
-    host_pack opened = {.bytes = host_read_file(path, &size)};
-    MUST(opened.pack =
-             kiln_pack_open(&(kiln_pack_desc){.data = opened.bytes, .size = size}, &error));
+    host_pack opened = {0};
+    opened.bytes = host_read_file(path, &opened.size);
+    host_pack_reopen(&opened, (kiln_allocator){0});
     return opened;
 }
 

@@ -20,10 +20,12 @@ kiln_vulkan_desc host_backend_desc(const host *gpu);
 
 typedef struct host_pack {
     void *bytes;
+    size_t size;
     kiln_pack *pack;
 } host_pack;
 
 host_pack host_pack_open(const char *path);
+void host_pack_reopen(host_pack *pack, kiln_allocator allocator); /* from the same bytes */
 void host_pack_close(const host_pack *pack);
 
 kiln_variant host_variant(const kiln_pack *pack, const char *shader, const char *features);

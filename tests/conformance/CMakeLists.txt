@@ -1,7 +1,9 @@
 set(pack ${CMAKE_CURRENT_BINARY_DIR}/tiles)
 kiln_build_pack(conformance-pack shaders/glsl.yaml ${pack}.pack)
+add_library(conformance-shelf STATIC shelf.c)
+target_link_libraries(conformance-shelf PUBLIC test-support example-kiln)
 add_library(conformance-rig STATIC rig.c)
-target_link_libraries(conformance-rig PUBLIC test-support example-portable)
+target_link_libraries(conformance-rig PUBLIC conformance-shelf example-portable)
 target_compile_definitions(conformance-rig PRIVATE RIG_PACK="${pack}")
 add_dependencies(conformance-rig conformance-pack)
 

@@ -1,6 +1,5 @@
 #include "conformance/rig.h"
 
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -112,7 +111,7 @@ void rig_stop(rig *r) {
     kiln_warmup_destroy(r->warmup);
     r->warmup = NULL;
     GPU_DO(r->g, stop);
-    assert_int_equal(r->heap.live_bytes, 0);
+    assert_int_equal(r->heap.live_bytes, r->pack_bytes);
 }
 
 bool rig_try_item(rig *r, const char *features, gpu_state state, kiln_item *item) {
@@ -147,6 +146,15 @@ bool rig_begin(rig *r, const kiln_pack *pack, const kiln_item *items, uint32_t c
 bool rig_warm(rig *r, const kiln_pack *pack, const kiln_item *items, uint32_t count) {
     return rig_begin(r, pack, items, count) &&
            kiln_catalog_wait(r->catalog, r->ticket, KILN_UNLIMITED, &r->error);
+}
+
+void rig_warm_despite_a_fault(rig *r, const kiln_pack *pack, const kiln_item *item) {
+    RIG_RETRY(rig_begin(r, pack, item, 1));
+    if (kiln_catalog_wait(r->catalog, r->ticket, KILN_UNLIMITED, &r->error))
+        return;
+    rig_expect_error(r, KILN_ERROR_MEMORY, "");
+    RIG_OK(kiln_catalog_retry(r->catalog, r->ticket, 0, &r->error) &&
+           kiln_catalog_wait(r->catalog, r->ticket, KILN_UNLIMITED, &r->error));
 }
 
 void rig_warm_worked_example(rig *r, const char *path, uint32_t state) {
@@ -242,47 +250,4 @@ uint32_t rig_sample(rig *r, uint32_t pipeline) {
     rig_add(r, 9, (kiln_draw){.pipeline = pipeline});
     rig_draw(r, (kiln_pass){0});
     return rig_color(r, 9, 0);
-}
-
-/* ---- Storage ---- */
-
-static uint32_t find_entry(const rig_shelf *shelf, const char *name) {
-    uint32_t at = 0;
-    while (at < shelf->count && strcmp(shelf->entries[at].name, name) != 0)
-        at++;
-    return at;
-}
-
-static size_t load(void *user, const char *name, void *data, size_t capacity) {
-    rig_shelf *shelf = user;
-    const uint32_t at = find_entry(shelf, name);
-    if (at == shelf->count)
-        return 0;
-    if (shelf->entries[at].size && shelf->entries[at].size <= capacity) {
-        memcpy(data, shelf->entries[at].data, shelf->entries[at].size);
-        shelf->hits++;
-    }
-    return shelf->entries[at].size;
-}
-
-static bool save(void *user, const char *name, const void *data, size_t size) {
-    rig_shelf *shelf = user;
-    const uint32_t at = find_entry(shelf, name);
-    if (at == HOST_COUNT(shelf->entries))
-        return false;
-    shelf->count += at == shelf->count;
-    snprintf(shelf->entries[at].name, sizeof shelf->entries[at].name, "%s", name);
-    free(shelf->entries[at].data);
-    shelf->entries[at].data = memcpy(host_allocate(size, 1), data, size);
-    shelf->entries[at].size = size;
-    return true;
-}
-
-kiln_storage rig_storage(rig_shelf *shelf) {
-    return (kiln_storage){.load = load, .save = save, .user = shelf};
-}
-
-void rig_shelf_free(const rig_shelf *shelf) {
-    for (uint32_t i = 0; i < shelf->count; i++)
-        free(shelf->entries[i].data);
 }

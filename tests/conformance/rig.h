@@ -5,6 +5,7 @@
 #ifndef KILN_TESTS_CONFORMANCE_RIG_H
 #define KILN_TESTS_CONFORMANCE_RIG_H
 
+#include "conformance/shelf.h"
 #include "portable/gpu.h"
 #include "support/test.h"
 
@@ -27,6 +28,8 @@ enum {
             fail_msg("%s", r->error.message);                                                      \
     } while (0)
 
+#define RIG_RETRY(call) TEST_RETRY(call, &r->error)
+
 typedef struct rig_instance {
     float cell, direction, depth, alpha;
 } rig_instance;
@@ -38,6 +41,7 @@ typedef struct rig {
     kiln_handle grid, materials[RIG_MATERIALS];
     gpu_buffer vertices, instances, indirect;
     test_heap heap;
+    size_t pack_bytes; /* of the heap */
     kiln_error error;
 
     gpu_warming warming; /* these two are for the next start */
@@ -73,6 +77,8 @@ kiln_item rig_plain_item(rig *r, uint32_t blue);
 bool rig_begin(rig *r, const kiln_pack *pack, const kiln_item *items, uint32_t count);
 /* Begins the catalog and waits for it. */
 bool rig_warm(rig *r, const kiln_pack *pack, const kiln_item *items, uint32_t count);
+/* The same for one item, while one allocation may fail. */
+void rig_warm_despite_a_fault(rig *r, const kiln_pack *pack, const kiln_item *item);
 /* Warms all 32 variants of the worked example in the pack at `path`, and lets go of them again. */
 void rig_warm_worked_example(rig *r, const char *path, uint32_t state);
 /* Runs frames until nothing is pending, or one fails. */
@@ -93,18 +99,5 @@ void rig_draw(rig *r, kiln_pass pass);
 uint32_t rig_color(const rig *r, uint32_t cell, uint32_t shape);
 /* The colour that a pipeline draws material 0 in. */
 uint32_t rig_sample(rig *r, uint32_t pipeline);
-
-/* A kiln_storage in memory. Start it zeroed, and free its entries' data. */
-typedef struct rig_shelf {
-    struct {
-        char name[80];
-        uint8_t *data;
-        size_t size;
-    } entries[8];
-    uint32_t count, hits;
-} rig_shelf;
-
-kiln_storage rig_storage(rig_shelf *shelf);
-void rig_shelf_free(const rig_shelf *shelf);
 
 #endif

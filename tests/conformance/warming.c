@@ -182,20 +182,41 @@ static void what_was_stored_is_read_again_whole_or_damaged(void **state) {
     rig_shelf_free(&shelf);
 }
 
+/* A call that fails for want of memory must work when it is made again. */
+static void warm_despite_a_fault(rig *r) {
+    kiln_item item;
+    if (!rig_start(r)) {
+        rig_expect_error(r, KILN_ERROR_MEMORY, "");
+        rig_stop(r);
+        RIG_OK(rig_start(r));
+    }
+    RIG_RETRY(rig_try_item(r, "", (gpu_state){.constant = 7}, &item));
+    rig_warm_despite_a_fault(r, r->pack.pack, &item);
+}
+
 static void every_allocation_may_fail(void **state) {
     rig *r = *state;
-    uint32_t failures = 0;
-    for (r->heap.fail_at = 1; r->heap.allocations + 1 >= r->heap.fail_at; r->heap.fail_at++) {
-        kiln_item item;
-        r->heap.allocations = 0;
-        if (!rig_start(r) || !rig_try_item(r, "", (gpu_state){0}, &item) ||
-            !rig_warm(r, r->pack.pack, &item, 1)) {
-            rig_expect_error(r, KILN_ERROR_MEMORY, "");
-            failures++;
-        }
+    test_heap *heap = &r->heap;
+    bool reached;
+    host_pack_reopen(&r->pack, r->desc.allocator); /* for its decoders */
+    r->pack_bytes = heap->live_bytes;
+    do {
+        heap->allocations = 0;
+        heap->fail_at++;
+        warm_despite_a_fault(r);
+        reached = heap->allocations >= heap->fail_at;
+        heap->allocations = heap->fail_at; /* past the fault, for the rig's own drawing */
+        assert_int_equal(rig_sample(r, 0), RIG_COLOR(0, 7));
         rig_stop(r);
-    }
-    assert_true(failures > 10);
+    } while (reached);
+    assert_true(heap->fail_at > 30);
+}
+
+static void storage_needs_both_its_functions(void **state) {
+    rig *r = *state;
+    r->warming.storage.load = rig_storage(NULL).load;
+    assert_false(rig_start(r));
+    rig_expect_error(r, KILN_ERROR_ARGUMENT, "both `load` and `save`");
 }
 
 int suite_run_warming(void) {
@@ -210,6 +231,7 @@ int suite_run_warming(void) {
         SUITE_TEST(a_catalog_is_destroyed_while_it_compiles),
         SUITE_TEST(it_carries_on_with_a_new_back_end),
         SUITE_TEST(what_was_stored_is_read_again_whole_or_damaged),
-        SUITE_TEST(every_allocation_may_fail)};
+        SUITE_TEST(every_allocation_may_fail),
+        SUITE_TEST(storage_needs_both_its_functions)};
     return cmocka_run_group_tests_name("warming", tests, NULL, NULL);
 }

@@ -189,6 +189,9 @@ static void a_program_of_the_hosts_can_be_a_fallback(void **state) {
     kiln_item item = fixture_item(r, "old", (kiln_gles_state_desc){0});
     assert_false(kiln_gles_wrap(host_of(r)->backend, 999, item.state, &item.fallback, &r->error));
     rig_expect_error(r, KILN_ERROR_ARGUMENT, "999 is not a linked program");
+    assert_false(kiln_gles_wrap(host_of(r)->backend, program, 99, &item.fallback, &r->error));
+    rig_expect_error(r, KILN_ERROR_NOT_FOUND, "no state 99");
+    assert_int_equal(kiln_gles_program(item.fallback), 0);
     RIG_OK(kiln_gles_wrap(host_of(r)->backend, program, item.state, &item.fallback, &r->error));
     RIG_OK(rig_begin(r, extras.pack, &item, 1));
     assert_int_equal(fixture_draw(r, rig_resolve(r, 0), &(kiln_material){0}), 0xff00ff);

@@ -181,15 +181,128 @@ static void what_cannot_be_drawn_is_an_error(void **state) {
     assert_int_equal(rig_sample(r, 0), RIG_COLOR(0, 0));
 }
 
+static void a_run_of_draws_becomes_one_multi_draw(void **state) {
+    rig *r = *state;
+    tap.multi_draws = true;
+    host_of(r)->desc.without = 0;
+    start_with_tile(r, (gpu_state){0});
+    for (uint32_t frame = 1; frame <= 2; frame++) {
+        for (uint32_t mesh = 0; mesh < RIG_GEOMETRIES * RIG_SHAPES; mesh++)
+            rig_add(r, frame + mesh, (kiln_draw){.mesh = mesh});
+        rig_draw(r, (kiln_pass){0});
+        assert_int_equal(tap.multi_drawn, frame * RIG_GEOMETRIES * RIG_SHAPES);
+        for (uint32_t mesh = 0; mesh < RIG_GEOMETRIES * RIG_SHAPES; mesh++)
+            for (uint32_t shape = 0; shape < RIG_SHAPES; shape++)
+                assert_int_equal(rig_color(r, frame + mesh, shape),
+                                 shape == mesh % RIG_SHAPES ? RIG_COLOR(0, 0) : 0);
+    }
+}
+
+static const struct {
+    GLenum name;
+    GLfloat value;
+} dynamic_results[] = {{GL_BLEND_COLOR, 0.25f},
+                       {GL_POLYGON_OFFSET_FILL, 1},
+                       {GL_POLYGON_OFFSET_UNITS, 2},
+                       {GL_POLYGON_OFFSET_FACTOR, 0},
+                       {GL_LINE_WIDTH, 3},
+                       {GL_STENCIL_BACK_VALUE_MASK, 5},
+                       {GL_STENCIL_WRITEMASK, 6},
+                       {GL_CULL_FACE, 1},
+                       {GL_CULL_FACE_MODE, GL_FRONT},
+                       {GL_DEPTH_TEST, 0},
+                       {GL_DEPTH_WRITEMASK, 0},
+                       {GL_DEPTH_FUNC, GL_NEVER}};
+
+static void expect_dynamic_results(void) {
+    for (uint32_t i = 0; i < HOST_COUNT(dynamic_results); i++) {
+        GLfloat values[4];
+        glGetFloatv(dynamic_results[i].name, values);
+        if (values[0] != dynamic_results[i].value)
+            fail_msg("state 0x%04x is %g", dynamic_results[i].name, values[0]);
+    }
+}
+
+static void every_kind_of_dynamic_state_is_in_force_at_the_draw(void **state) {
+    rig *r = *state;
+    const kiln_dynamic dynamic[] = {{KILN_DYNAMIC_BLEND_CONSTANTS, .blend_constants = {0.25f}},
+                                    {KILN_DYNAMIC_DEPTH_BIAS, .depth_bias.constant = 2},
+                                    {KILN_DYNAMIC_LINE_WIDTH, .line_width = 3},
+                                    {KILN_DYNAMIC_STENCIL_COMPARE_MASK, .number = 5},
+                                    {KILN_DYNAMIC_STENCIL_WRITE_MASK, .number = 6},
+                                    {KILN_DYNAMIC_CULL_MODE, .number = GL_FRONT},
+                                    {KILN_DYNAMIC_TOPOLOGY, .number = GL_TRIANGLES},
+                                    {KILN_DYNAMIC_DEPTH_TEST, .number = 0},
+                                    {KILN_DYNAMIC_DEPTH_WRITE, .number = 0},
+                                    {KILN_DYNAMIC_DEPTH_COMPARE, .number = GL_NEVER}};
+    const kiln_material material = {.dynamic = dynamic,
+                                    .dynamic_count = HOST_COUNT(dynamic),
+                                    .push_constants = {&(uint32_t){9}, 108, 4, 0}};
+    RIG_OK(rig_start(r));
+    const kiln_gles_state_desc desc = {
+        .topology = GL_LINES, .clockwise = true, .depth_bias_slope = 1};
+    const kiln_pipeline pipeline = fixture_warm(r, "pushed", desc);
+    tap = (gl_tap){.on_draw = expect_dynamic_results};
+    GPU_CALL(r->g, begin_pass, r->target, true);
+    fixture_cover(r, pipeline, &material);
+    rig_finish(r);
+    assert_int_equal(tap.draws, 1);
+    assert_int_equal(rig_color(r, 27, 0), 9);
+}
+
+/* Submits what the test has set through the state cache, and begins afresh. */
+static void expect_unrecorded(rig *r, const char *words) {
+    expect_refusal(kiln_gles_encoder_submit(host_of(r)->encoder, &r->error), &r->error,
+                   KILN_ERROR_ARGUMENT, words);
+    kiln_gles_encoder_begin(host_of(r)->encoder, r->g->state);
+}
+
+static void what_gl_cannot_bind_is_an_error(void **state) {
+    rig *r = *state;
+    kiln_state *cache = r->g->state;
+    const kiln_layout layout = {0};
+    start_with_tile(r, (gpu_state){0});
+    GPU_CALL(r->g, begin_pass, r->target, true);
+    kiln_state_set_group(cache, &layout, &(kiln_group){0});
+    expect_unrecorded(r, "must point to a kiln_gles_group");
+    kiln_state_set_vertex_buffer(cache, 16, &(kiln_buffer_range){.handle = 1});
+    expect_unrecorded(r, "slot must be below 16");
+    kiln_state_set_index_buffer(cache, &(kiln_buffer_range){1, 2, 0}, KILN_INDEX_UINT32);
+    expect_unrecorded(r, "a multiple of an index's size");
+    kiln_state_set_push_constants(cache, &layout, &(kiln_push_constants){"1234", 2, 4, 0});
+    expect_unrecorded(r, "whole words");
+    kiln_state_set_push_constants(cache, &layout, &(kiln_push_constants){"1234", 256, 4, 0});
+    expect_unrecorded(r, "within the first 256 bytes");
+    kiln_state_set_dynamic(cache, &(kiln_dynamic){.kind = KILN_DYNAMIC_KIND_COUNT});
+    expect_unrecorded(r, "must have a kiln_dynamic_kind");
+    kiln_state_set_dynamic(cache, &(kiln_dynamic){KILN_DYNAMIC_DEPTH_BIAS, .depth_bias.clamp = 1});
+    expect_unrecorded(r, "cannot clamp");
+
+    /* The first problem is the one that is told. */
+    const kiln_gles_binding bindings[] = {{0}, {0, GL_UNIFORM_BUFFER, .offset = 256}};
+    const kiln_gles_group groups[] = {{bindings, 2}, {bindings + 1, 1}};
+    kiln_state_set_group(cache, &layout, &(kiln_group){.handle = KILN_GLES_GROUP(&groups[0])});
+    expect_unrecorded(r, "has no target");
+    kiln_state_set_group(cache, &layout, &(kiln_group){.handle = KILN_GLES_GROUP(&groups[1])});
+    expect_unrecorded(r, "has an offset, so it needs a size");
+
+    fixture_cover(r, fixture_warm(r, "double", (kiln_gles_state_desc){0}), &(kiln_material){0});
+    expect_unrecorded(r, "no graphics pipeline is bound");
+}
+
 int run_drawing_tests(void) {
-    const struct CMUnitTest tests[] = {GLES_TEST(push_constants_become_uniforms),
-                                       GLES_TEST(arrays_and_far_bindings_get_points_of_their_own),
-                                       GLES_TEST(source_for_es_3_draws),
-                                       GLES_TEST(a_compute_program_runs),
-                                       GLES_TEST(a_deleted_buffers_name_is_bound_again),
-                                       GLES_TEST(a_dynamic_front_face_turns_for_mirrored_draws),
-                                       GLES_TEST(stencil_state_and_its_reference_apply),
-                                       GLES_TEST(a_recording_can_be_submitted_again),
-                                       GLES_TEST(what_cannot_be_drawn_is_an_error)};
+    const struct CMUnitTest tests[] = {
+        GLES_TEST(push_constants_become_uniforms),
+        GLES_TEST(arrays_and_far_bindings_get_points_of_their_own),
+        GLES_TEST(source_for_es_3_draws),
+        GLES_TEST(a_compute_program_runs),
+        GLES_TEST(a_deleted_buffers_name_is_bound_again),
+        GLES_TEST(a_dynamic_front_face_turns_for_mirrored_draws),
+        GLES_TEST(stencil_state_and_its_reference_apply),
+        GLES_TEST(a_recording_can_be_submitted_again),
+        GLES_TEST(what_cannot_be_drawn_is_an_error),
+        GLES_TEST(a_run_of_draws_becomes_one_multi_draw),
+        GLES_TEST(every_kind_of_dynamic_state_is_in_force_at_the_draw),
+        GLES_TEST(what_gl_cannot_bind_is_an_error)};
     return cmocka_run_group_tests_name("drawing", tests, NULL, NULL);
 }

@@ -14,7 +14,29 @@ static void GL_APIENTRY tapped_draw(GLenum mode, GLint first, GLsizei count, GLs
                                           GL_FRAMEBUFFER_ATTACHMENT_RED_SIZE, &tap.red_bits);
     glGetBooleanv(GL_COLOR_WRITEMASK, tap.channels);
     glGetIntegerv(GL_SAMPLES, &tap.samples);
+    if (tap.on_draw)
+        tap.on_draw();
     glDrawArraysInstanced(mode, first, count, instances);
+}
+
+static void GL_APIENTRY multi_draw_arrays(GLenum mode, const void *start, GLsizei count,
+                                          GLsizei stride) {
+    tap.multi_drawn += (uint32_t)count;
+    for (GLsizei i = 0; i < count; i++)
+        glDrawArraysIndirect(mode, (const void *)((uintptr_t)start + (uintptr_t)(i * stride)));
+}
+
+static void GL_APIENTRY multi_draw_elements(GLenum mode, GLenum type, const void *start,
+                                            GLsizei count, GLsizei stride) {
+    tap.multi_drawn += (uint32_t)count;
+    for (GLsizei i = 0; i < count; i++)
+        glDrawElementsIndirect(mode, type,
+                               (const void *)((uintptr_t)start + (uintptr_t)(i * stride)));
+}
+
+static const GLubyte *GL_APIENTRY tapped_extension(GLenum name, GLuint index) {
+    return tap.multi_draws && !index ? (const GLubyte *)"GL_EXT_multi_draw_indirect"
+                                     : glGetStringi(name, index);
 }
 
 static void GL_APIENTRY tapped_query(GLuint program, GLenum name, GLint *value) {
@@ -53,11 +75,16 @@ static kiln_gles_function tapped_loader(const char *name) {
                 {"glProgramBinary", (kiln_gles_function)tapped_binary},
                 {"glDeleteProgram", (kiln_gles_function)tapped_delete},
                 {"glGetGraphicsResetStatus", (kiln_gles_function)tapped_reset_status},
+                {"glMultiDrawArraysIndirectEXT", (kiln_gles_function)multi_draw_arrays},
+                {"glMultiDrawElementsIndirectEXT", (kiln_gles_function)multi_draw_elements},
+                {"glGetStringi", (kiln_gles_function)tapped_extension},
                 {"glGetString", (kiln_gles_function)tapped_string}};
+    if (tap.missing && strcmp(name, tap.missing) == 0)
+        return NULL;
     for (uint32_t i = 0; i < HOST_COUNT(taps); i++)
         if (strcmp(name, taps[i].name) == 0)
             return taps[i].function;
-    return tap.missing && strcmp(name, tap.missing) == 0 ? NULL : eglGetProcAddress(name);
+    return eglGetProcAddress(name);
 }
 
 int fixture_open(void **state) {
@@ -108,7 +135,8 @@ uint32_t fixture_draw(rig *r, kiln_pipeline pipeline, const kiln_material *mater
 
 int main(void) {
     extras = host_pack_open(TEST_PACK);
-    const int failed = run_program_tests() + run_context_tests() + run_drawing_tests();
+    const int failed =
+        run_program_tests() + run_context_tests() + run_drawing_tests() + run_fault_tests();
     host_pack_close(&extras);
     return failed;
 }

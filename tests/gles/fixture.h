@@ -12,8 +12,10 @@ typedef struct gl_tap {
     bool is_reset;
     const char *version; /* NULL for the real one */
     const char *missing; /* a function that the loader lacks */
+    bool multi_draws;    /* offers EXT_multi_draw_indirect, made of single indirect draws */
+    void (*on_draw)(void);
 
-    uint32_t draws, link_queries, binaries_offered, deletions;
+    uint32_t draws, link_queries, binaries_offered, deletions, multi_drawn;
     bool blended, depth_tested;
     GLboolean channels[4];
     GLint red_bits, samples;
@@ -45,6 +47,7 @@ uint32_t fixture_draw(rig *r, kiln_pipeline pipeline, const kiln_material *mater
 
 int run_context_tests(void);
 int run_drawing_tests(void);
+int run_fault_tests(void);
 int run_program_tests(void);
 
 #endif

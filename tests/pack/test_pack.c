@@ -281,20 +281,8 @@ static void a_malformed_index_stays_in_bounds(void **state) {
     assert_true(refused > end);
 }
 
-/* Runs `call` again if it fails, which it may only do for want of memory. */
-#define RETRY(call)                                                                                \
-    do {                                                                                           \
-        if (!(call)) {                                                                             \
-            assert_int_equal(error.code, KILN_ERROR_MEMORY);                                       \
-            assert_true(call);                                                                     \
-            refusals++;                                                                            \
-        }                                                                                          \
-    } while (0)
-
-/* Returns how many calls failed. */
-static size_t read_despite_faults(const test_file *bytes, test_heap *heap) {
+static void read_despite_faults(const test_file *bytes, test_heap *heap) {
     const kiln_pack_desc desc = {bytes->data, bytes->size, .allocator = test_heap_allocator(heap)};
-    size_t refusals = 0;
     kiln_error error;
     kiln_pack *pack;
     kiln_decoder *decoder;
@@ -302,28 +290,30 @@ static size_t read_despite_faults(const test_file *bytes, test_heap *heap) {
     kiln_module code;
     kiln_reflection reflection;
     bool used[16] = {0};
-    RETRY(pack = kiln_pack_open(&desc, &error));
-    RETRY(decoder = kiln_decoder_create(pack, &error));
+    TEST_RETRY(pack = kiln_pack_open(&desc, &error), &error);
+    TEST_RETRY(decoder = kiln_decoder_create(pack, &error), &error);
     assert_true(look_up(pack, "A B QUALITY=HIGH LIGHTS=4", &program, NULL));
-    RETRY(kiln_decoder_code(decoder, program.stages[1].module, &code, &error));
-    RETRY(kiln_decoder_reflection(decoder, program.stages[1].reflection, &reflection, &error));
-    RETRY(kiln_pack_mark_reflections(pack, 1, KILN_STAGE_FRAGMENT, used, &error));
-    RETRY(kiln_pack_verify(pack, &error));
+    TEST_RETRY(kiln_decoder_code(decoder, program.stages[1].module, &code, &error), &error);
+    TEST_RETRY(kiln_decoder_reflection(decoder, program.stages[1].reflection, &reflection, &error),
+               &error);
+    TEST_RETRY(kiln_pack_mark_reflections(pack, 1, KILN_STAGE_FRAGMENT, used, &error), &error);
+    TEST_RETRY(kiln_pack_verify(pack, &error), &error);
     assert_true(has_constant(code, 1141));
     assert_string_equal(reflection.variables[1].members[1].name, "tint");
     assert_true(used[program.stages[1].reflection] && !used[program.stages[0].reflection]);
     kiln_decoder_destroy(decoder);
     kiln_pack_close(pack);
-    return refusals;
 }
 
 static void every_allocation_may_fail_and_the_call_be_made_again(void **state) {
-    for (size_t fail_at = 1, refusals = 1; refusals; fail_at++) {
-        test_heap heap = {.fail_at = fail_at};
-        refusals = read_despite_faults(&((const fixture *)*state)->bytes, &heap);
-        assert_int_equal(refusals, heap.allocations >= fail_at);
+    test_heap heap = {0};
+    do {
+        heap.allocations = 0;
+        heap.fail_at++;
+        read_despite_faults(&((const fixture *)*state)->bytes, &heap);
         assert_int_equal(heap.live_bytes, 0);
-    }
+    } while (heap.allocations >= heap.fail_at);
+    assert_true(heap.fail_at > 20);
 }
 
 #define ON(path, test)                                                                             \

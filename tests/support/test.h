@@ -34,6 +34,16 @@ static inline void expect_refusal(bool done, const kiln_error *error, kiln_code 
     expect_error(error, code, text);
 }
 
+/* For a call on a test_heap, which fails once at most: if that fails the call, it must be with a
+ * clean error, and the same call must then work. */
+#define TEST_RETRY(call, error)                                                                    \
+    do {                                                                                           \
+        if (!(call)) {                                                                             \
+            expect_error(error, KILN_ERROR_MEMORY, "out of memory");                               \
+            assert_true(call);                                                                     \
+        }                                                                                          \
+    } while (0)
+
 /* SplitMix64. */
 static inline uint64_t test_random(uint64_t *state) {
     uint64_t x = *state += 0x9e3779b97f4a7c15u;

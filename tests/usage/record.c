@@ -214,6 +214,33 @@ TEST(threads_that_resolve_together_log_each_pipeline_once) {
     project_close(p);
 }
 
+static const kiln_pack *supply_whole(void *pack, const char *shader, const char *features,
+                                     kiln_error *error) {
+    (void)shader, (void)features, (void)error;
+    return pack;
+}
+
+TEST(each_allocation_for_supplied_variants_fails_in_turn) {
+    project *p = project_open("record");
+    const kiln_pack *stripped = project_build(p, HEADER "plain | | opaque |\n");
+    const kiln_supplier supplier = {supply_whole, (void *)project_build(p, NULL)};
+    const kiln_item items[] = {item_of(stripped, "RED", OPAQUE),
+                               item_of(stripped, "GREEN", OPAQUE)};
+    const kiln_catalog_desc desc = {stripped, items, .item_count = COUNT(items)};
+    size_t fault = 1;
+    for (bool reached = true; reached; fault++) {
+        rig *r = rig_create((kiln_warmup_desc){.supplier = supplier});
+        r->heap.fail_at = r->heap.allocations + fault;
+        TEST_RETRY(kiln_catalog_begin(r->catalog, &desc, NULL, &r->error), &r->error);
+        reached = r->heap.allocations >= r->heap.fail_at;
+        r->heap.fail_at = 0;
+        assert_int_equal(rig_frame(r, KILN_UNLIMITED).warmed, 2);
+        rig_destroy(r);
+    }
+    assert_true(fault > 5);
+    project_close(p);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(what_is_asked_for_is_logged_once_in_order_of_first_use),
@@ -224,6 +251,7 @@ int main(void) {
         cmocka_unit_test(a_failed_write_is_told_and_nothing_follows_it),
         cmocka_unit_test(each_allocation_fails_in_turn_and_no_loss_is_silent),
         cmocka_unit_test(threads_that_resolve_together_log_each_pipeline_once),
+        cmocka_unit_test(each_allocation_for_supplied_variants_fails_in_turn),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

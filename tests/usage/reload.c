@@ -270,12 +270,56 @@ TEST(each_allocation_fails_in_turn) {
         s.r->heap.fail_at = 0;
         assert_int_equal(rig_frame(s.r, KILN_UNLIMITED).published, reloaded ? 2 : 0);
         EXPECT_PROGRESS(s.r->catalog, s.ticket, 2 + added, 0, true);
-        if (!reloaded)
+        if (!reloaded) {
             expect_picture(&s, before);
+            assert_true(kiln_warmup_reload(s.r->warmup, NULL, pack, NULL));
+            rig_frame(s.r, KILN_UNLIMITED);
+            expect_swapped(&s, before, pack);
+        }
+        assert_true(added || kiln_catalog_add(s.r->catalog, &extra, NULL));
+        rig_frame(s.r, KILN_UNLIMITED);
+        assert_int_equal(find_item(s.r->catalog, NULL, OPAQUE), 2);
         rig_destroy(s.r);
     }
     assert_true(faults > 10);
     project_close(s.p);
+}
+
+TEST(a_variant_is_carried_only_to_a_pack_that_has_its_names) {
+    project *p = project_open("reload");
+    project_manifest(p, "LEVEL: {values: [0, 1, 2]}, " FEATURES, FIRST_BY_NAME);
+    const kiln_pack *from = project_build(p, NULL);
+    project_manifest(p, FEATURES, "");
+    const kiln_pack *to = project_build(p, NULL);
+    kiln_error error;
+    kiln_variant carried, variant = {0};
+    expect_refusal(kiln_variant_carry(from, &variant, to, &carried, &error), &error,
+                   KILN_ERROR_NOT_FOUND, "unknown shader 'alpha'");
+    variant.shader = 3;
+    expect_refusal(kiln_variant_carry(from, &variant, to, &carried, &error), &error,
+                   KILN_ERROR_ARGUMENT, "another pack");
+    variant = item_of(from, "", OPAQUE).variant;
+    variant.bits[0] = 3u << kiln_pack_shader(from, variant.shader)->features[0].first_bit;
+    expect_refusal(kiln_variant_carry(from, &variant, to, &carried, &error), &error,
+                   KILN_ERROR_ARGUMENT, "another pack");
+    project_close(p);
+}
+
+TEST(a_reload_passes_over_catalogs_without_a_pack_and_needs_a_back_end) {
+    const scene s = scene_open();
+    const picture before = picture_of(&s);
+    const kiln_catalog *empty = kiln_catalog_create(s.r->warmup, NULL);
+    kiln_catalog *packless = kiln_catalog_create(s.r->warmup, NULL);
+    rig_begin_range(packless, 9, 1);
+    const kiln_pack *pack = reload_green(&s, "0.5");
+    rig_frame(s.r, KILN_UNLIMITED);
+    expect_swapped(&s, before, pack);
+    assert_true(!kiln_catalog_pack(empty) && !kiln_catalog_pack(packless));
+    assert_int_equal(rig_shown(s.r, packless, 0), 9);
+    assert_true(kiln_warmup_detach(s.r->warmup, NULL));
+    expect_refusal(kiln_warmup_reload(s.r->warmup, NULL, pack, &s.r->error), &s.r->error,
+                   KILN_ERROR_BACKEND, "back end");
+    scene_close(&s);
 }
 
 int main(void) {
@@ -290,6 +334,8 @@ int main(void) {
         cmocka_unit_test(a_catalog_that_is_still_warming_keeps_its_fallbacks),
         cmocka_unit_test(a_miss_can_be_added_even_while_bits_move),
         cmocka_unit_test(each_allocation_fails_in_turn),
+        cmocka_unit_test(a_variant_is_carried_only_to_a_pack_that_has_its_names),
+        cmocka_unit_test(a_reload_passes_over_catalogs_without_a_pack_and_needs_a_back_end),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -1,15 +1,6 @@
 /* Every allocation and every Vulkan call fails in turn: a clean error, and nothing left behind. */
+#include "conformance/shelf.h"
 #include "vulkan/fixture.h"
-
-static size_t no_entry(void *user, const char *name, void *data, size_t capacity) {
-    (void)user, (void)name, (void)data, (void)capacity;
-    return 0;
-}
-
-static bool discard(void *user, const char *name, const void *data, size_t size) {
-    (void)user, (void)name, (void)data, (void)size;
-    return true;
-}
 
 static bool begin_all(fixture *f) {
     const kiln_variant variant = host_variant(f->pack.pack, "mesh", "TEXTURED");
@@ -46,15 +37,20 @@ static void play(fixture *f, kiln_code code, const char *text) {
     fixture_stop(f);
 }
 
-static fixture *open_for_faults(void) {
+static fixture *open_for_faults(rig_shelf *shelf) {
     fixture *f = fixture_open();
     f->vulkan_desc.libraries = KILN_CHOICE_ON;
-    f->vulkan_desc.storage = (kiln_storage){.load = no_entry, .save = discard};
+    f->vulkan_desc.storage = rig_storage(shelf);
+    f->vulkan_desc.storage.folder = "copied, but not used";
     return f;
 }
 
 TEST(each_allocation_fails_in_turn) {
-    fixture *f = open_for_faults();
+    rig_shelf shelf = {0};
+    fixture *f = open_for_faults(&shelf);
+    host_pack_reopen(&f->pack, test_heap_allocator(&f->heap)); /* for its decoders */
+    f->pack_bytes = f->heap.live_bytes;
+    play(f, KILN_OK, ""); /* so that there are caches and costs to load */
     do {
         f->heap.allocations = 0;
         f->heap.fail_at++;
@@ -62,10 +58,12 @@ TEST(each_allocation_fails_in_turn) {
     } while (f->heap.allocations >= f->heap.fail_at);
     assert_true(f->heap.fail_at > 30);
     fixture_close(f);
+    rig_shelf_free(&shelf);
 }
 
 TEST(each_vulkan_call_fails_in_turn) {
-    fixture *f = open_for_faults();
+    rig_shelf shelf = {0};
+    fixture *f = open_for_faults(&shelf);
     f->warmup_desc.mode = KILN_WARMUP_DETERMINISTIC; /* so that fences are asked after once each */
     tap.failure = VK_ERROR_OUT_OF_DEVICE_MEMORY;
     do {
@@ -75,6 +73,7 @@ TEST(each_vulkan_call_fails_in_turn) {
     } while (tap.calls >= tap.fail_at);
     assert_true(tap.fail_at > 40);
     fixture_close(f);
+    rig_shelf_free(&shelf);
 }
 
 TEST(a_lost_device_is_replaced_under_the_same_catalog) {
@@ -100,11 +99,53 @@ TEST(a_lost_device_is_replaced_under_the_same_catalog) {
     fixture_close(fresh);
 }
 
+/* Before Vulkan 1.2 the device's extensions are listed, to learn the driver's name. */
+TEST(each_allocation_of_a_vulkan_1_1_back_end_fails_in_turn) {
+    fixture *f = fixture_open();
+    f->vulkan_desc.api_version = VK_API_VERSION_1_1;
+    do {
+        f->heap.allocations = 0;
+        f->heap.fail_at++;
+        TEST_RETRY(f->vulkan = kiln_vulkan_create(&f->vulkan_desc, &f->error), &f->error);
+        fixture_stop(f);
+    } while (f->heap.allocations >= f->heap.fail_at);
+    assert_true(f->heap.fail_at > 2);
+    fixture_close(f);
+}
+
+TEST(a_result_is_told_by_its_name) {
+#define NAMED(result)                                                                              \
+    { result, "gave " #result }
+    static const struct {
+        VkResult result;
+        const char *words;
+    } cases[] = {NAMED(VK_ERROR_OUT_OF_HOST_MEMORY),
+                 NAMED(VK_ERROR_INITIALIZATION_FAILED),
+                 NAMED(VK_ERROR_FEATURE_NOT_PRESENT),
+                 NAMED(VK_ERROR_FORMAT_NOT_SUPPORTED),
+                 NAMED(VK_ERROR_OUT_OF_POOL_MEMORY),
+                 NAMED(VK_ERROR_VALIDATION_FAILED_EXT),
+                 NAMED(VK_ERROR_INVALID_SHADER_NV),
+                 NAMED(VK_ERROR_UNKNOWN),
+                 NAMED(VK_INCOMPLETE),
+                 NAMED(VK_PIPELINE_COMPILE_REQUIRED),
+                 {VK_ERROR_TOO_MANY_OBJECTS, "gave an error"}};
+    fixture *f = fixture_open();
+    for (uint32_t i = 0; i < HOST_COUNT(cases); i++) {
+        tap.fail_at = tap.calls + 1;
+        tap.failure = cases[i].result;
+        expect_refusal(fixture_start(f), &f->error, KILN_ERROR_BACKEND, cases[i].words);
+    }
+    fixture_close(f);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(each_allocation_fails_in_turn),
         cmocka_unit_test(each_vulkan_call_fails_in_turn),
         cmocka_unit_test(a_lost_device_is_replaced_under_the_same_catalog),
+        cmocka_unit_test(each_allocation_of_a_vulkan_1_1_back_end_fails_in_turn),
+        cmocka_unit_test(a_result_is_told_by_its_name),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -54,7 +54,7 @@ void fixture_stop(fixture *f) {
     kiln_vulkan_destroy(f->vulkan);
     f->warmup = NULL;
     f->vulkan = NULL;
-    assert_int_equal(f->heap.live_bytes, 0);
+    assert_int_equal(f->heap.live_bytes, f->pack_bytes);
 }
 
 void fixture_close(fixture *f) {

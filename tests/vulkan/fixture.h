@@ -13,6 +13,7 @@ typedef struct fixture {
     host_target target;
     host_pack pack;
     test_heap heap;
+    size_t pack_bytes; /* of the heap */
     kiln_error error;
 
     /* Change these before fixture_start. */

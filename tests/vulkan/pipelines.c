@@ -231,6 +231,47 @@ TEST(tessellation_and_geometry_stages_work) {
     fixture_close(f);
 }
 
+TEST(what_is_past_a_limit_fails_its_item) {
+    static const struct {
+        const char *shader, *features;
+        kiln_code code;
+        const char *words;
+    } cases[] = {
+        {"limits", "PAST=SETS", KILN_ERROR_UNSUPPORTED, "set 8, binding 0 is past the 8 sets"},
+        {"limits", "PAST=PUSH", KILN_ERROR_LIMIT, "8192 bytes of push constants; the device has"},
+        {"limits", "PAST=STAND_IN", KILN_ERROR_UNSUPPORTED, "no stand-in for set 0, binding 0"},
+        {"mixed", NULL, KILN_ERROR_ARGUMENT, "its stages make no pipeline"}};
+    fixture *f = fixture_started();
+    const uint32_t state = fixture_state(f, (kiln_vulkan_state_desc){OFFSCREEN});
+    for (uint32_t i = 0; i < HOST_COUNT(cases); i++) {
+        const kiln_item item = fixture_item(f, cases[i].shader, cases[i].features, state);
+        expect_refusal(fixture_try(f, &item, 1), &f->error, cases[i].code, cases[i].words);
+    }
+    fixture_close(f);
+}
+
+TEST(a_reflected_layout_takes_the_longest_array_and_covers_no_more) {
+    fixture *f = fixture_started();
+    const kiln_pack *pack = f->pack.pack;
+    const kiln_variant variants[] = {host_variant(pack, "limits", "PAST=NOTHING"),
+                                     host_variant(pack, "limits", "PAST=ARRAY"),
+                                     host_variant(pack, "limits", "PAST=NOTHING")};
+    for (uint32_t first = 0; first < 2; first++)
+        assert_int_equal(
+            kiln_vulkan_reflect(f->vulkan, pack, variants + first, 2, NULL)->bindings[0].count, 3);
+    const kiln_vulkan_state_desc desc = {
+        OFFSCREEN, .layout = kiln_vulkan_reflect(f->vulkan, pack, variants, 1, NULL)->handle};
+    static const char *const cases[][2] = {
+        {"PAST=ARRAY", "does not cover set 0, binding 0"},
+        {"PAST=STAND_IN", "does not cover set 0, binding 0"},
+        {"PAST=PUSH", "does not cover 8192 bytes of push constants"}};
+    for (uint32_t i = 0; i < HOST_COUNT(cases); i++) {
+        const kiln_item item = fixture_item(f, "limits", cases[i][0], fixture_state(f, desc));
+        expect_refusal(fixture_try(f, &item, 1), &f->error, KILN_ERROR_ARGUMENT, cases[i][1]);
+    }
+    fixture_close(f);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(each_variant_draws_its_own_colour_and_equal_code_shares_a_pipeline),
@@ -244,6 +285,8 @@ int main(void) {
         cmocka_unit_test(what_would_be_undefined_in_the_driver_is_a_failed_item),
         cmocka_unit_test(drafts_share_libraries_draw_the_same_and_are_all_replaced),
         cmocka_unit_test(tessellation_and_geometry_stages_work),
+        cmocka_unit_test(what_is_past_a_limit_fails_its_item),
+        cmocka_unit_test(a_reflected_layout_takes_the_longest_array_and_covers_no_more),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

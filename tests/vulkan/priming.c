@@ -181,6 +181,41 @@ TEST(an_input_attachment_has_no_stand_in_and_says_so) {
     fixture_close(f);
 }
 
+TEST(dynamic_state_that_the_device_cannot_set_fails_the_item) {
+    static const struct {
+        VkDynamicState kind;
+        const char *function;
+    } cases[] = {{VK_DYNAMIC_STATE_VIEWPORT_WITH_COUNT, "vkCmdSetViewportWithCount"},
+                 {VK_DYNAMIC_STATE_SCISSOR_WITH_COUNT, "vkCmdSetScissorWithCount"},
+                 {VK_DYNAMIC_STATE_CULL_MODE, "vkCmdSetCullMode"},
+                 {VK_DYNAMIC_STATE_FRONT_FACE, "vkCmdSetFrontFace"},
+                 {VK_DYNAMIC_STATE_PRIMITIVE_TOPOLOGY, "vkCmdSetPrimitiveTopology"},
+                 {VK_DYNAMIC_STATE_DEPTH_TEST_ENABLE, "vkCmdSetDepthTestEnable"},
+                 {VK_DYNAMIC_STATE_DEPTH_WRITE_ENABLE, "vkCmdSetDepthWriteEnable"},
+                 {VK_DYNAMIC_STATE_DEPTH_COMPARE_OP, "vkCmdSetDepthCompareOp"},
+                 {VK_DYNAMIC_STATE_DEPTH_BOUNDS_TEST_ENABLE, "vkCmdSetDepthBoundsTestEnable"},
+                 {VK_DYNAMIC_STATE_STENCIL_TEST_ENABLE, "vkCmdSetStencilTestEnable"},
+                 {VK_DYNAMIC_STATE_STENCIL_OP, "vkCmdSetStencilOp"},
+                 {VK_DYNAMIC_STATE_RASTERIZER_DISCARD_ENABLE, "vkCmdSetRasterizerDiscardEnable"},
+                 {VK_DYNAMIC_STATE_DEPTH_BIAS_ENABLE, "vkCmdSetDepthBiasEnable"},
+                 {VK_DYNAMIC_STATE_PRIMITIVE_RESTART_ENABLE, "vkCmdSetPrimitiveRestartEnable"}};
+    fixture *f = fixture_open();
+    for (uint32_t i = 0; i < HOST_COUNT(cases); i++) {
+        const VkPipelineDynamicStateCreateInfo dynamic = {.dynamicStateCount = 1,
+                                                          .pDynamicStates = &cases[i].kind};
+        tap.hidden = cases[i].function;
+        assert_true(fixture_start(f));
+        const kiln_item item = fixture_item(
+            f, "flat", "RED",
+            fixture_state(f, (kiln_vulkan_state_desc){OFFSCREEN, .dynamic = &dynamic}));
+        expect_refusal(fixture_try(f, &item, 1), &f->error, KILN_ERROR_UNSUPPORTED,
+                       "cannot set dynamic state");
+        fixture_stop(f);
+    }
+    assert_int_equal(tap.draws, 0);
+    fixture_close(f);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(stand_ins_cover_every_common_kind_of_resource),
@@ -191,6 +226,7 @@ int main(void) {
         cmocka_unit_test(priming_can_be_turned_off),
         cmocka_unit_test(the_hosts_own_layout_is_primed_with_the_hosts_own_sets),
         cmocka_unit_test(an_input_attachment_has_no_stand_in_and_says_so),
+        cmocka_unit_test(dynamic_state_that_the_device_cannot_set_fails_the_item),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

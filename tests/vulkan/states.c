@@ -108,6 +108,10 @@ TEST(a_wrong_state_is_refused_with_its_name) {
     const VkPipelineVertexInputStateCreateInfo many = {.vertexAttributeDescriptionCount = 33};
     const VkPipelineDynamicStateCreateInfo absent = {.dynamicStateCount = 1};
     const VkSpecializationInfo outside = {1, &(VkSpecializationMapEntry){7, 2, 4}, 4, f};
+    const VkSpecializationMapEntry entries[] = {{1, 0, 4}, {2, 0, 16}, {3, 8, 4}};
+    VkRenderPass pass = (VkRenderPass)(void *)f;
+    const VkRenderPassCreateInfo crowded = {
+        .attachmentCount = 19, .subpassCount = 1, .pSubpasses = &(VkSubpassDescription){0}};
     const struct {
         kiln_vulkan_state_desc desc;
         kiln_code code;
@@ -120,8 +124,28 @@ TEST(a_wrong_state_is_refused_with_its_name) {
         {{.vertex_input = &many}, KILN_ERROR_LIMIT, "33 vertex attributes, and at most 32"},
         {{.dynamic = &absent}, KILN_ERROR_ARGUMENT, "counts 1 dynamic states, but points to none"},
         {{.specialization = &outside}, KILN_ERROR_ARGUMENT, "constant 7"},
+        {{.specialization = &(VkSpecializationInfo){1, &entries[0], 4, NULL}},
+         KILN_ERROR_ARGUMENT,
+         "constant 1"},
+        {{.specialization = &(VkSpecializationInfo){1, &entries[1], 16, f}},
+         KILN_ERROR_ARGUMENT,
+         "constant 2"},
+        {{.specialization = &(VkSpecializationInfo){1, &entries[2], 4, f}},
+         KILN_ERROR_ARGUMENT,
+         "constant 3"},
+        {{.specialization = &(VkSpecializationInfo){.mapEntryCount = 33}},
+         KILN_ERROR_LIMIT,
+         "33 constants"},
+        {{.vertex_input =
+              &(VkPipelineVertexInputStateCreateInfo){.vertexBindingDescriptionCount = 99}},
+         KILN_ERROR_LIMIT,
+         "99 vertex bindings"},
+        {{.render_pass = pass, .render_pass_info = &crowded}, KILN_ERROR_LIMIT, "19 attachments"},
+        {{.render_pass = pass, .render_pass_info = &crowded, .subpass = 1},
+         KILN_ERROR_ARGUMENT,
+         "subpass 1"},
         {{OFFSCREEN, .stencil_format = VK_FORMAT_S8_UINT}, KILN_ERROR_ARGUMENT, "formats differ"},
-        {{.render_pass = (VkRenderPass)(void *)f}, KILN_ERROR_ARGUMENT, "render_pass_info"}};
+        {{.render_pass = pass}, KILN_ERROR_ARGUMENT, "render_pass_info"}};
     for (uint32_t i = 0, state; i < HOST_COUNT(cases); i++) {
         assert_false(kiln_vulkan_add_state(f->vulkan, &cases[i].desc, &state, &f->error));
         expect_error(&f->error, cases[i].code, cases[i].message);
@@ -131,8 +155,15 @@ TEST(a_wrong_state_is_refused_with_its_name) {
 
 TEST(a_wrong_back_end_is_refused) {
     fixture *f = fixture_open();
-    assert_null(kiln_vulkan_create(&(kiln_vulkan_desc){0}, &f->error));
-    expect_error(&f->error, KILN_ERROR_ARGUMENT, "needs get_instance_proc_addr");
+    for (int lack = 0; lack < 5; lack++) {
+        kiln_vulkan_desc lacking = f->vulkan_desc;
+        lacking.get_instance_proc_addr = lack == 1 ? NULL : lacking.get_instance_proc_addr;
+        lacking.instance = lack == 2 ? NULL : lacking.instance;
+        lacking.physical_device = lack == 3 ? NULL : lacking.physical_device;
+        lacking.device = lack == 4 ? NULL : lacking.device;
+        expect_refusal(kiln_vulkan_create(lack ? &lacking : NULL, &f->error), &f->error,
+                       KILN_ERROR_ARGUMENT, "needs get_instance_proc_addr");
+    }
     kiln_vulkan_desc desc = f->vulkan_desc;
     desc.queue = VK_NULL_HANDLE;
     assert_null(kiln_vulkan_create(&desc, &f->error));

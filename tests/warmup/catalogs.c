@@ -208,6 +208,44 @@ TEST(a_lost_device_drops_everything_and_a_new_one_carries_on) {
     }
 }
 
+TEST(wrong_set_ups_are_refused) {
+    rig *r = rig_deterministic();
+    kiln_error *error = &r->error;
+    expect_refusal(kiln_warmup_create(NULL, error), error, KILN_ERROR_ARGUMENT,
+                   "needs a description");
+    expect_refusal(kiln_warmup_create(&(kiln_warmup_desc){.mode = (kiln_warmup_mode)9}, error),
+                   error, KILN_ERROR_ARGUMENT, "9 is not a kiln_warmup_mode");
+    expect_refusal(kiln_catalog_begin(r->catalog, NULL, NULL, error), error, KILN_ERROR_ARGUMENT,
+                   "at least one item");
+    const kiln_item item = rig_item(0, 1);
+    expect_refusal(kiln_catalog_add(r->catalog, &item, error), error, KILN_ERROR_ARGUMENT,
+                   "a catalog that has been begun");
+    assert_null(kiln_catalog_pack(r->catalog));
+    rig_begin(r->catalog, &item, 1);
+    expect_refusal(kiln_catalog_add(r->catalog, NULL, error), error, KILN_ERROR_ARGUMENT,
+                   "needs an item");
+
+    assert_true(kiln_warmup_detach(r->warmup, NULL));
+    expect_refusal(kiln_warmup_attach(r->warmup, NULL, error), error, KILN_ERROR_ARGUMENT,
+                   "needs `compile`");
+    expect_refusal(kiln_catalog_begin(r->catalog,
+                                      &(kiln_catalog_desc){.items = &item, .item_count = 1}, NULL,
+                                      error),
+                   error, KILN_ERROR_BACKEND, "back end");
+    rig_destroy(r);
+}
+
+TEST(a_catalog_without_a_pack_can_be_added_to) {
+    rig *r = rig_deterministic();
+    const kiln_ticket ticket = rig_begin_range(r->catalog, 0, 2);
+    const kiln_item item = rig_item(7, 1);
+    assert_true(kiln_catalog_add(r->catalog, &item, NULL));
+    rig_frame(r, KILN_UNLIMITED);
+    EXPECT_PROGRESS(r->catalog, ticket, 3, 0, true);
+    assert_int_equal(rig_shown(r, r->catalog, 2), 7);
+    rig_destroy(r);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(catalogs_warm_by_priority_and_then_by_age),
@@ -219,6 +257,8 @@ int main(void) {
         cmocka_unit_test(waiting_warms_and_publishes_one_catalog_alone),
         cmocka_unit_test(drafts_are_refined_after_ready_and_under_the_budget),
         cmocka_unit_test(a_lost_device_drops_everything_and_a_new_one_carries_on),
+        cmocka_unit_test(wrong_set_ups_are_refused),
+        cmocka_unit_test(a_catalog_without_a_pack_can_be_added_to),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -121,12 +121,46 @@ TEST(a_folder_is_made_and_holds_only_whole_files) {
     assert_int_equal(REMOVE_STORAGE(), 0);
 }
 
+TEST(each_allocation_for_stored_costs_fails_in_turn) {
+    store kept = {0};
+    const kiln_storage storage = {.load = load, .save = save, .user = &kept};
+    assert_false(remembers(storage, 1));
+    size_t fault = 1;
+    for (bool reached = true; reached; fault++) {
+        rig *r = start((kiln_storage){0}, 0);
+        assert_true(kiln_warmup_detach(r->warmup, NULL));
+        r->backend.storage = storage;
+        r->backend.identity = 1;
+        r->heap.fail_at = r->heap.allocations + fault;
+        TEST_RETRY(kiln_warmup_attach(r->warmup, &r->backend, &r->error), &r->error);
+        TEST_RETRY(kiln_warmup_save(r->warmup, &r->error), &r->error);
+        reached = r->heap.allocations >= r->heap.fail_at;
+        rig_destroy(r);
+        assert_true(remembers(storage, 1));
+    }
+    assert_true(fault > 4);
+}
+
+/* As when another process replaces the entry between the question and the answer. */
+static size_t load_other_size(void *user, const char *name, void *data, size_t capacity) {
+    return load(user, name, data, capacity) + (data != NULL);
+}
+
+TEST(costs_that_change_while_they_are_read_are_dropped) {
+    store kept = {0};
+    remembers((kiln_storage){.load = load, .save = save, .user = &kept}, 1);
+    assert_false(
+        remembers((kiln_storage){.load = load_other_size, .save = save, .user = &kept}, 1));
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(costs_survive_a_restart_but_not_another_driver),
         cmocka_unit_test(costs_that_are_cut_short_or_changed_are_dropped),
         cmocka_unit_test(a_store_that_fails_is_reported_and_tried_again_at_the_end),
         cmocka_unit_test(a_folder_is_made_and_holds_only_whole_files),
+        cmocka_unit_test(each_allocation_for_stored_costs_fails_in_turn),
+        cmocka_unit_test(costs_that_change_while_they_are_read_are_dropped),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

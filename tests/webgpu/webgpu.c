@@ -116,6 +116,7 @@ static void a_wrong_group_for_priming_fails_the_item(void **state) {
 
 static void values_that_would_panic_are_refused(void **state) {
     rig *r = *state;
+    static const char long_key[64] = "long";
 #define ENTRY(...)                                                                                 \
     .groups =                                                                                      \
         &(WGPUBindGroupLayoutDescriptor){.entryCount = 1,                                          \
@@ -144,6 +145,16 @@ static void values_that_would_panic_are_refused(void **state) {
         {{.primitive.topology = 9}, "WGPUPrimitiveTopology"},
         {{.primitive.nextInChain = &(WGPUChainedStruct){0}}, "nextInChain"},
         {{.constants = &(WGPUConstantEntry){0}, .constant_count = 1}, "key"},
+        {{.constants = &(WGPUConstantEntry){.key = {long_key, sizeof long_key}},
+          .constant_count = 1},
+         "key"},
+        {{ENTRY(.texture.sampleType = 9)}, "WGPUTextureSampleType"},
+        {{ENTRY(.storageTexture.access = 9)}, "WGPUStorageTextureAccess"},
+        {{.group_count = 1}, "1 groups, but points to none"},
+        {{.groups = &(WGPUBindGroupLayoutDescriptor){.entryCount = 1}, .group_count = 1},
+         "points to none"},
+        {{BUFFER(.attributeCount = 1)}, "points to none"},
+        {{.prime_group_count = 1}, "1 prime groups, but points to none"},
         {{.target_count = 1}, "points to none"}};
     RIG_OK(rig_start(r));
     for (uint32_t i = 0, id; i < HOST_COUNT(cases); i++) {
@@ -160,6 +171,17 @@ static void values_that_would_panic_are_refused(void **state) {
         assert_false(rig_warm(r, extras.pack, &items[i], 1));
         rig_expect_error(r, KILN_ERROR_BACKEND, "Validation Error");
     }
+}
+
+static void a_back_end_needs_all_three_handles(void **state) {
+    rig *r = *state;
+    kiln_webgpu_desc lacking[] = {host_of(r)->desc, host_of(r)->desc, host_of(r)->desc};
+    lacking[0].instance = NULL;
+    lacking[1].adapter = NULL;
+    lacking[2].device = NULL;
+    for (uint32_t i = 0; i <= HOST_COUNT(lacking); i++)
+        expect_refusal(kiln_webgpu_create(i ? &lacking[i - 1] : NULL, &r->error), &r->error,
+                       KILN_ERROR_ARGUMENT, "needs instance, adapter and device");
 }
 
 static void a_lost_device_warms_nothing(void **state) {
@@ -265,6 +287,25 @@ static void a_compute_pipeline_runs_with_its_override(void **state) {
     wgpuBufferRelease(buffers[1]);
 }
 
+static void a_render_pipeline_draws_in_the_hosts_own_calls(void **state) {
+    rig *r = *state;
+    const WGPUDepthStencilState depth = {.format = WGPUTextureFormat_Depth32Float,
+                                         .depthCompare = WGPUCompareFunction_Always};
+    RIG_OK(rig_start(r));
+    const kiln_item item = extra_item(r, "green", "",
+                                      (kiln_webgpu_state_desc){.depth_stencil = &depth,
+                                                               .multisample.mask = 1,
+                                                               .targets = &plain_target,
+                                                               .target_count = 1});
+    RIG_OK(rig_warm(r, extras.pack, &item, 1));
+    GPU_CALL(r->g, begin_pass, r->target, true);
+    wgpuRenderPassEncoderSetPipeline(host_of(r)->pass,
+                                     kiln_webgpu_render_pipeline(rig_resolve(r, 0)));
+    wgpuRenderPassEncoderDraw(host_of(r)->pass, 3, 1, 0, 0);
+    rig_finish(r);
+    assert_int_equal(rig_color(r, 27, 0), 0x00ff00);
+}
+
 /* ---- The encoder ---- */
 
 static WGPURenderBundleEncoder begin_bundle(rig *r, kiln_webgpu_encoder *encoder) {
@@ -334,6 +375,14 @@ static void what_webgpu_lacks_is_named(void **state) {
     kiln_state_set_dynamic(cache, &(kiln_dynamic){.kind = KILN_DYNAMIC_FRONT_FACE});
     assert_false(kiln_webgpu_encoder_end(&encoder, &r->error));
     rig_expect_error(r, KILN_ERROR_UNSUPPORTED, "in the pipeline's state");
+    for (int32_t i = 0; i < 2; i++) {
+        kiln_webgpu_encoder_begin(&encoder, host_of(r)->pass, cache);
+        kiln_state_set_dynamic(cache,
+                               &(kiln_dynamic){KILN_DYNAMIC_SCISSOR, .scissor = {-i, i - 1, 1, 1}});
+        kiln_state_set_dynamic(cache, &(kiln_dynamic){.kind = KILN_DYNAMIC_FRONT_FACE});
+        assert_false(kiln_webgpu_encoder_end(&encoder, &r->error));
+        rig_expect_error(r, KILN_ERROR_UNSUPPORTED, "scissor");
+    }
     rig_finish(r);
 }
 
@@ -352,6 +401,8 @@ int main(void) {
                                        BOTH(a_compute_pipeline_runs_with_its_override),
                                        PLAIN(the_worked_example_warms_on_workers),
                                        PLAIN(the_same_pipeline_is_bound_again_after_a_bundle),
+                                       PLAIN(a_back_end_needs_all_three_handles),
+                                       PLAIN(a_render_pipeline_draws_in_the_hosts_own_calls),
                                        PLAIN(what_webgpu_lacks_is_named)};
     extras = host_pack_open(TEST_PACK);
     const int failed = cmocka_run_group_tests(tests, NULL, NULL);

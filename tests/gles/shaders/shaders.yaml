@@ -14,3 +14,12 @@ shaders:
   old:
     auto_bind: true
     stages: {vertex: old.vert, fragment: old.frag}
+  shapes:
+    gles_version: 3.2
+    stages: {vertex: cover.vert, fragment: shapes.frag}
+  numbers:
+    stages: {vertex: numbers.vert}
+  limits:
+    stages: {vertex: cover.vert, fragment: limits.frag}
+    features:
+      PAST: {values: [PUSH, NAME, POINTS]}

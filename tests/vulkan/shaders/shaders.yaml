@@ -30,3 +30,9 @@ shaders:
     stages: {compute: scale.comp}
   lonely:
     stages: {fragment: flat.frag}
+  limits:
+    stages: {vertex: cover.vert, fragment: limits.frag}
+    features:
+      PAST: {values: [NOTHING, ARRAY, SETS, PUSH, STAND_IN]}
+  mixed:
+    stages: {fragment: flat.frag, compute: scale.comp}

@@ -8,3 +8,5 @@ shaders:
     stages: {vertex: resources.wgsl, fragment: resources.wgsl}
   shadow:
     stages: {vertex: resources.wgsl}
+  green:
+    stages: {vertex: green.wgsl, fragment: green.wgsl}
