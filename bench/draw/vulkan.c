@@ -182,32 +182,6 @@ static void create_stage(bench *b, const char *pack_path, bool validation) {
     HOST_CHECK(vkCreateQueryPool(b->set->gpu->device, &info, NULL, &b->timestamps));
 }
 
-/* Mapped memory for what is written each frame: in the device's own memory, or else the host's. */
-static host_buffer create_stream(const bench *b, VkDeviceSize size, VkBufferUsageFlags usage) {
-    host *gpu = b->set->gpu;
-    VkPhysicalDeviceMemoryProperties memory;
-    vkGetPhysicalDeviceMemoryProperties(gpu->physical_device, &memory);
-    const VkMemoryPropertyFlags wanted =
-        b->memory | VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT | VK_MEMORY_PROPERTY_HOST_COHERENT_BIT;
-    host_buffer made = {.size = size};
-    const VkBufferCreateInfo info = {
-        .sType = VK_STRUCTURE_TYPE_BUFFER_CREATE_INFO, .size = size, .usage = usage};
-    HOST_CHECK(vkCreateBuffer(gpu->device, &info, NULL, &made.buffer));
-    VkMemoryRequirements needs;
-    vkGetBufferMemoryRequirements(gpu->device, made.buffer, &needs);
-    for (uint32_t type = 0; type < memory.memoryTypeCount; type++) {
-        if (!(needs.memoryTypeBits >> type & 1) || wanted & ~memory.memoryTypes[type].propertyFlags)
-            continue;
-        const VkMemoryAllocateInfo allocation = {VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_INFO, NULL,
-                                                 needs.size, type};
-        HOST_CHECK(vkAllocateMemory(gpu->device, &allocation, NULL, &made.memory));
-        HOST_CHECK(vkBindBufferMemory(gpu->device, made.buffer, made.memory, 0));
-        HOST_CHECK(vkMapMemory(gpu->device, made.memory, 0, VK_WHOLE_SIZE, 0, &made.mapped));
-        return made;
-    }
-    host_fail("the device cannot map memory of that kind; try --host-memory");
-}
-
 static void create_buffers(bench *b) {
     host *gpu = b->set->gpu;
     const uint32_t corners = 3 * b->scene.meshes;
@@ -223,9 +197,10 @@ static void create_buffers(bench *b) {
                                      VK_BUFFER_USAGE_VERTEX_BUFFER_BIT);
     b->indices = host_buffer_upload(gpu, indices, b->scene.meshes * MESH_INDEX_BYTES,
                                     VK_BUFFER_USAGE_INDEX_BUFFER_BIT);
-    b->instances = create_stream(b, b->count * sizeof(uint32_t), VK_BUFFER_USAGE_VERTEX_BUFFER_BIT);
-    b->indirect =
-        create_stream(b, b->count * sizeof(kiln_command), VK_BUFFER_USAGE_INDIRECT_BUFFER_BIT);
+    b->instances = host_buffer_create_in(gpu, b->count * sizeof(uint32_t),
+                                         VK_BUFFER_USAGE_VERTEX_BUFFER_BIT, b->memory);
+    b->indirect = host_buffer_create_in(gpu, b->count * sizeof(kiln_command),
+                                        VK_BUFFER_USAGE_INDIRECT_BUFFER_BIT, b->memory);
     free(vertices);
     free(indices);
 }

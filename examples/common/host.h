@@ -81,6 +81,9 @@ typedef struct host_buffer {
 
 /* Zeroed and mapped. */
 host_buffer host_buffer_create(host *gpu, VkDeviceSize size, VkBufferUsageFlags usage);
+/* The same, in memory that has these properties too. */
+host_buffer host_buffer_create_in(host *gpu, VkDeviceSize size, VkBufferUsageFlags usage,
+                                  VkMemoryPropertyFlags memory);
 /* In the device's own memory. Uses the command buffer. */
 host_buffer host_buffer_upload(host *gpu, const void *data, VkDeviceSize size,
                                VkBufferUsageFlags usage);

@@ -34,11 +34,16 @@ static host_buffer create_buffer(host *gpu, VkDeviceSize size, VkBufferUsageFlag
     return buffer;
 }
 
-host_buffer host_buffer_create(host *gpu, VkDeviceSize size, VkBufferUsageFlags usage) {
-    host_buffer buffer = create_buffer(gpu, size, usage, MAPPABLE);
+host_buffer host_buffer_create_in(host *gpu, VkDeviceSize size, VkBufferUsageFlags usage,
+                                  VkMemoryPropertyFlags memory) {
+    host_buffer buffer = create_buffer(gpu, size, usage, memory | MAPPABLE);
     HOST_CHECK(vkMapMemory(gpu->device, buffer.memory, 0, VK_WHOLE_SIZE, 0, &buffer.mapped));
     memset(buffer.mapped, 0, size);
     return buffer;
+}
+
+host_buffer host_buffer_create(host *gpu, VkDeviceSize size, VkBufferUsageFlags usage) {
+    return host_buffer_create_in(gpu, size, usage, 0);
 }
 
 static host_buffer stage(host *gpu, const void *data, VkDeviceSize size) {
