@@ -37,11 +37,9 @@ static void destroy_pipeline(kiln_gles *gles, kiln_gles_pipeline *pipeline) {
 /* With an empty program of its own. Any thread. */
 static kiln_gles_pipeline *create_pipeline(kiln_gles *gles, uint32_t state_id, kiln_error *error) {
     const kiln_allocator *allocator = &gles->desc.allocator;
-    const kiln_gles_state *state = kiln_states_at(&gles->states, state_id);
-    if (!state) {
-        kiln_error_set(error, KILN_ERROR_NOT_FOUND, "the back end has no state %u", state_id);
+    const kiln_gles_state *state = kiln_states_at(&gles->states, state_id, error);
+    if (!state)
         return NULL;
-    }
     kiln_gles_pipeline *pipeline = kiln_allocate_zeroed(allocator, 1, sizeof *pipeline, error);
     if (!pipeline)
         return NULL;

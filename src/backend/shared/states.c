@@ -55,15 +55,17 @@ bool kiln_states_add(kiln_states *states, const char *name, kiln_state_filler *f
     return kept != NULL;
 }
 
-const void *kiln_states_at(kiln_states *states, uint32_t id) {
+const void *kiln_states_at(kiln_states *states, uint32_t id, kiln_error *error) {
     kiln_lock(&states->mutex);
     const kiln_state_head *state = id < states->by_content.count ? states->by_id[id] : NULL;
     kiln_unlock(&states->mutex);
+    if (!state)
+        kiln_error_set(error, KILN_ERROR_NOT_FOUND, "the back end has no state %u", id);
     return state;
 }
 
 const char *kiln_states_name(kiln_states *states, uint32_t id) {
-    const kiln_state_head *state = kiln_states_at(states, id);
+    const kiln_state_head *state = kiln_states_at(states, id, NULL);
     return state ? state->name : NULL;
 }
 

@@ -36,7 +36,7 @@ bool kiln_states_add(kiln_states *states, const char *name, kiln_state_filler *f
                      const void *desc, uint32_t *id, kiln_error *error);
 
 /* Both give NULL for a number that was never given out. A state never changes or moves. */
-const void *kiln_states_at(kiln_states *states, uint32_t id);
+const void *kiln_states_at(kiln_states *states, uint32_t id, kiln_error *error);
 const char *kiln_states_name(kiln_states *states, uint32_t id);
 
 /* For fillers: fails unless `array` is there and its `count` of `what` is at most `most`. */

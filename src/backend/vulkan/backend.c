@@ -83,7 +83,7 @@ static kiln_outcome build(kiln_vulkan *vulkan, const kiln_request *request,
 static kiln_outcome compile(void *user, const kiln_request *request, kiln_compiled *compiled,
                             kiln_error *error) {
     kiln_vulkan *vulkan = user;
-    const kiln_vulkan_state *state = kiln_states_at(&vulkan->states, request->state);
+    const kiln_vulkan_state *state = kiln_states_at(&vulkan->states, request->state, NULL);
     if (!request->pack || !state) {
         kiln_error_set(error, KILN_ERROR_ARGUMENT,
                        "a Vulkan pipeline needs a pack, and a state from kiln_vulkan_add_state");

@@ -103,10 +103,9 @@ static void make_in_scopes(kiln_webgpu_object *object, bool asynchronous) {
 
 static bool build(kiln_webgpu_object *object, const kiln_request *request, kiln_error *error) {
     kiln_webgpu *webgpu = object->webgpu;
-    object->state = kiln_states_at(&webgpu->states, request->state);
+    object->state = kiln_states_at(&webgpu->states, request->state, error);
     if (!object->state)
-        return KILN_FAIL(error, KILN_ERROR_NOT_FOUND, "the back end has no state %u",
-                         request->state);
+        return false;
     object->work = kiln_allocate_zeroed(&webgpu->desc.allocator, 1, sizeof *object->work, error);
     if (!object->work || !kiln_webgpu_gather(object, request, error))
         return false;
