@@ -154,6 +154,11 @@ kiln_gles_binding kiln_gles_element(const kiln_gles_variable *variable, uint32_t
 /* Gives a linked program's resources their points, and finds its uniforms. It must be in use. */
 bool kiln_gles_apply_bindings(kiln_gles *gles, kiln_gles_program_object *program,
                               kiln_error *error);
+
+/* ---- push_constants.c ---- */
+
+/* Notes where in the push constants each uniform of a linked program lies. */
+bool kiln_gles_find_uniforms(kiln_gles *gles, kiln_gles_program_object *program, kiln_error *error);
 /* Brings the uniforms of the program in use up to date with `bytes`. */
 void kiln_gles_push(const kiln_gles_calls *gl, kiln_gles_program_object *program,
                     const uint8_t *bytes);

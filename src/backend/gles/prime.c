@@ -1,7 +1,8 @@
-/* The priming draw, and putting the host's state back after it.
+/* The priming draw.
  *
  * It is a real draw into a framebuffer of one pixel, since some drivers skip a draw that can touch
  * none. Whatever the shader could write to is swapped for a stand-in. */
+#include "backend/gles/host_state.h"
 #include "backend/gles/player.h"
 
 #include "core/error.h"
@@ -11,133 +12,8 @@
 
 enum {
     /* Each vertex buffer gets its own stretch of the zeros, or Mesa would take them for one. */
-    SLOT_BYTES = 4 * 2048,
-    MOST_DRAW_BUFFERS = 16
+    SLOT_BYTES = 4 * 2048
 };
-
-/* ---- The host's state ---- */
-
-typedef struct saved_context {
-    GLint program, vertex_array, array_buffer, uniform_buffer, storage_buffer;
-    GLint framebuffer, renderbuffer, active_texture, viewport[4];
-    bool feeding_back;
-    kiln_gles_fixed fixed;
-    GLuint draw_buffers;
-    kiln_gles_buffer_blend blends[MOST_DRAW_BUFFERS];
-} saved_context;
-
-static void save_context(const kiln_gles_calls *gl, saved_context *saved) {
-    GLboolean active = GL_FALSE, paused = GL_FALSE;
-    gl->GetBooleanv(GL_TRANSFORM_FEEDBACK_ACTIVE, &active);
-    gl->GetBooleanv(GL_TRANSFORM_FEEDBACK_PAUSED, &paused);
-    *saved = (saved_context){
-        .program = kiln_gles_get(gl, GL_CURRENT_PROGRAM),
-        .vertex_array = kiln_gles_get(gl, GL_VERTEX_ARRAY_BINDING),
-        .array_buffer = kiln_gles_get(gl, GL_ARRAY_BUFFER_BINDING),
-        .uniform_buffer = kiln_gles_get(gl, GL_UNIFORM_BUFFER_BINDING),
-        .storage_buffer =
-            gl->version >= 31 ? kiln_gles_get(gl, GL_SHADER_STORAGE_BUFFER_BINDING) : 0,
-        .framebuffer = kiln_gles_get(gl, GL_DRAW_FRAMEBUFFER_BINDING),
-        .renderbuffer = kiln_gles_get(gl, GL_RENDERBUFFER_BINDING),
-        .active_texture = kiln_gles_get(gl, GL_ACTIVE_TEXTURE),
-        .feeding_back = active && !paused,
-        .draw_buffers = gl->version >= 32 ? (GLuint)kiln_gles_get(gl, GL_MAX_DRAW_BUFFERS) : 0};
-    gl->GetIntegerv(GL_VIEWPORT, saved->viewport);
-    kiln_gles_fixed_read(gl, &saved->fixed);
-    for (GLuint i = 1; i < saved->draw_buffers && i < MOST_DRAW_BUFFERS; i++)
-        kiln_gles_buffer_blend_read(gl, i, &saved->blends[i]);
-    if (saved->feeding_back)
-        gl->PauseTransformFeedback();
-}
-
-static void restore_context(const kiln_gles_calls *gl, const saved_context *saved) {
-    /* One that was deleted while in use is gone now. */
-    const bool exists = saved->program && gl->IsProgram((GLuint)saved->program);
-    gl->UseProgram(exists ? (GLuint)saved->program : 0);
-    gl->BindVertexArray((GLuint)saved->vertex_array);
-    gl->BindBuffer(GL_ARRAY_BUFFER, (GLuint)saved->array_buffer);
-    gl->BindBuffer(GL_UNIFORM_BUFFER, (GLuint)saved->uniform_buffer);
-    if (gl->version >= 31)
-        gl->BindBuffer(GL_SHADER_STORAGE_BUFFER, (GLuint)saved->storage_buffer);
-    gl->BindFramebuffer(GL_DRAW_FRAMEBUFFER, (GLuint)saved->framebuffer);
-    gl->BindRenderbuffer(GL_RENDERBUFFER, (GLuint)saved->renderbuffer);
-    gl->ActiveTexture((GLenum)saved->active_texture);
-    gl->Viewport(saved->viewport[0], saved->viewport[1], saved->viewport[2], saved->viewport[3]);
-    kiln_gles_fixed_apply(gl, NULL, &saved->fixed);
-    for (GLuint i = 1; i < saved->draw_buffers && i < MOST_DRAW_BUFFERS; i++)
-        kiln_gles_buffer_blend_apply(gl, i, &saved->blends[i]);
-    if (saved->feeding_back)
-        gl->ResumeTransformFeedback();
-}
-
-/* What was at one binding point, texture unit or image unit. */
-typedef struct saved_binding {
-    GLenum target; /* 0 for an image */
-    GLuint point;
-    GLint values[6];
-    GLint64 start, size;
-} saved_binding;
-
-static GLenum texture_binding_name(GLenum target) {
-#define NAME(shape)                                                                                \
-    case GL_TEXTURE_##shape:                                                                       \
-        return GL_TEXTURE_BINDING_##shape
-    switch (target) {
-        NAME(3D);
-        NAME(2D_ARRAY);
-        NAME(CUBE_MAP);
-        NAME(CUBE_MAP_ARRAY);
-        NAME(2D_MULTISAMPLE);
-        NAME(2D_MULTISAMPLE_ARRAY);
-        NAME(BUFFER);
-    default:
-        return GL_TEXTURE_BINDING_2D;
-    }
-#undef NAME
-}
-
-static saved_binding save_binding(const kiln_gles_calls *gl, GLenum target, GLuint point) {
-    static const GLenum image_names[] = {GL_IMAGE_BINDING_NAME,    GL_IMAGE_BINDING_LEVEL,
-                                         GL_IMAGE_BINDING_LAYERED, GL_IMAGE_BINDING_LAYER,
-                                         GL_IMAGE_BINDING_ACCESS,  GL_IMAGE_BINDING_FORMAT};
-    static const GLenum buffer_names[2][3] = {
-        {GL_UNIFORM_BUFFER_BINDING, GL_UNIFORM_BUFFER_START, GL_UNIFORM_BUFFER_SIZE},
-        {GL_SHADER_STORAGE_BUFFER_BINDING, GL_SHADER_STORAGE_BUFFER_START,
-         GL_SHADER_STORAGE_BUFFER_SIZE}};
-    saved_binding saved = {.target = target, .point = point};
-    if (!target) {
-        for (int i = 0; i < 6; i++)
-            gl->GetIntegeri_v(image_names[i], point, &saved.values[i]);
-    } else if (kiln_gles_is_buffer(target)) {
-        const GLenum *names = buffer_names[target != GL_UNIFORM_BUFFER];
-        gl->GetIntegeri_v(names[0], point, &saved.values[0]);
-        gl->GetInteger64i_v(names[1], point, &saved.start);
-        gl->GetInteger64i_v(names[2], point, &saved.size);
-    } else {
-        gl->ActiveTexture(GL_TEXTURE0 + point);
-        saved.values[0] = kiln_gles_get(gl, texture_binding_name(target));
-        saved.values[1] = kiln_gles_get(gl, GL_SAMPLER_BINDING);
-    }
-    return saved;
-}
-
-static void restore_binding(const kiln_gles_calls *gl, const saved_binding *saved) {
-    const GLint *values = saved->values;
-    const GLuint object = (GLuint)values[0];
-    if (!saved->target) {
-        gl->BindImageTexture(saved->point, object, values[1], values[2] != 0, values[3],
-                             (GLenum)values[4], (GLenum)values[5]);
-    } else if (!kiln_gles_is_buffer(saved->target)) {
-        gl->ActiveTexture(GL_TEXTURE0 + saved->point);
-        gl->BindTexture(saved->target, object);
-        gl->BindSampler(saved->point, (GLuint)values[1]);
-    } else if (object && saved->size > 0) {
-        gl->BindBufferRange(saved->target, saved->point, object, (GLintptr)saved->start,
-                            (GLsizeiptr)saved->size);
-    } else {
-        gl->BindBufferBase(saved->target, saved->point, object);
-    }
-}
 
 /* ---- Stand-ins ---- */
 
@@ -187,14 +63,14 @@ static uint32_t bound_elements(const kiln_gles_variable *variable) {
 }
 
 /* Binds every resource of the pipeline's, and notes in `saved` what was there. */
-static void swap_bindings(kiln_gles_player *player, saved_binding *saved) {
+static void swap_bindings(kiln_gles_player *player, kiln_gles_saved_binding *saved) {
     const kiln_gles_program_object *program = player->pipeline->program;
     for (size_t i = 0; i < program->variable_count; i++) {
         const kiln_gles_variable *variable = &program->variables[i];
         for (uint32_t element = 0; element < bound_elements(variable); element++) {
             const kiln_gles_binding wanted = kiln_gles_element(variable, element);
             const GLuint point = kiln_gles_find_point(player->gles, variable->set, &wanted);
-            *saved++ = save_binding(player->gl, wanted.target, point);
+            *saved++ = kiln_gles_save_binding(player->gl, wanted.target, point);
             const kiln_gles_binding chosen =
                 choose(player->gles, player->pipeline->state, variable->set, wanted);
             if (wanted.target)
@@ -215,7 +91,8 @@ static bool draw(kiln_gles *gles, const kiln_gles_pipeline *pipeline, kiln_error
     if (!kiln_gles_bind_target(gles, &pipeline->state->formats, error) ||
         !reserve_stand_ins(gles, program, error))
         return false;
-    saved_binding *saved = kiln_allocate_zeroed(&gles->desc.allocator, count, sizeof *saved, error);
+    kiln_gles_saved_binding *saved =
+        kiln_allocate_zeroed(&gles->desc.allocator, count, sizeof *saved, error);
     if (!saved)
         return false;
     kiln_gles_player player;
@@ -230,7 +107,7 @@ static bool draw(kiln_gles *gles, const kiln_gles_pipeline *pipeline, kiln_error
     kiln_gles_play_draw(&player, &(kiln_command){.plain = {3, 1, 0, 0}}, false);
     kiln_gles_play_end(&player);
     for (size_t i = count; i--;)
-        restore_binding(&gles->gl, &saved[i]);
+        kiln_gles_restore_binding(&gles->gl, &saved[i]);
     kiln_release(&gles->desc.allocator, saved, count, sizeof *saved);
     return !player.problem ||
            KILN_FAIL(error, KILN_ERROR_ARGUMENT, "the priming draw went wrong: %s", player.problem);
@@ -239,11 +116,11 @@ static bool draw(kiln_gles *gles, const kiln_gles_pipeline *pipeline, kiln_error
 bool kiln_gles_link_and_prime(kiln_gles *gles, kiln_gles_pipeline *pipeline, kiln_error *error) {
     const kiln_gles_calls *gl = &gles->gl;
     const bool draws = !pipeline->program->compute && !pipeline->state->skip_priming;
-    saved_context saved;
-    save_context(gl, &saved);
+    kiln_gles_saved_context saved;
+    kiln_gles_save_context(gl, &saved);
     const bool done = kiln_gles_finish_link(gles, pipeline->program, error) &&
                       (!draws || draw(gles, pipeline, error));
-    restore_context(gl, &saved);
+    kiln_gles_restore_context(gl, &saved);
     if (!done)
         return false;
     /* After the draw, since some drivers put what they compiled for it into the binary. */
