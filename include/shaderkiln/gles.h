@@ -4,7 +4,8 @@
  *     gles = kiln_gles_create(&(kiln_gles_desc){.get_proc_address = eglGetProcAddress}, &error);
  *     kiln_gles_add_state(gles, &(kiln_gles_state_desc){.color_formats = {GL_RGBA8}}, &state,
  *                         &error);
- *     warmup = kiln_warmup_create(&(kiln_warmup_desc){kiln_gles_backend(gles)}, &error);
+ *     warmup = kiln_warmup_create(&(kiln_warmup_desc){.backend = kiln_gles_backend(gles)},
+ *                                 &error);
  *
  * A pipeline is a program together with a render state, since drivers compile again for each.
  * Enumerations are GL's own values, but this header includes no GL header.

@@ -5,7 +5,8 @@
  *     kiln_warmup_create(&(kiln_warmup_desc){.backend = backend,
  *                                            .record = {kiln_usage_file_write, log}}, &error);
  *
- *     kiln_catalog_begin_log(catalog, &(kiln_log_desc){pack, text, size}, &ticket, &error);
+ *     const kiln_log_desc desc = {.pack = pack, .text = text, .size = size};
+ *     kiln_catalog_begin_log(catalog, &desc, &ticket, &error);
  */
 #ifndef SHADERKILN_USAGE_H
 #define SHADERKILN_USAGE_H

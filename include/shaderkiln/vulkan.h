@@ -3,7 +3,8 @@
  *     vulkan = kiln_vulkan_create(&(kiln_vulkan_desc){...the host's handles...}, &error);
  *     kiln_vulkan_add_state(vulkan, &(kiln_vulkan_state_desc){.color_formats = {format}}, &state,
  *                           &error);
- *     warmup = kiln_warmup_create(&(kiln_warmup_desc){kiln_vulkan_backend(vulkan)}, &error);
+ *     warmup = kiln_warmup_create(&(kiln_warmup_desc){.backend = kiln_vulkan_backend(vulkan)},
+ *                                 &error);
  *
  * It serves one warm-up at a time. All calls but kiln_vulkan_destroy are safe on any thread. */
 #ifndef SHADERKILN_VULKAN_H

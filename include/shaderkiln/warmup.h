@@ -2,7 +2,8 @@
  *
  *     warmup = kiln_warmup_create(&(kiln_warmup_desc){.backend = backend, .workers = 4}, &error);
  *     catalog = kiln_catalog_create(warmup, &error);
- *     kiln_catalog_begin(catalog, &(kiln_catalog_desc){pack, items, count}, &ticket, &error);
+ *     const kiln_catalog_desc desc = {.pack = pack, .items = items, .item_count = count};
+ *     kiln_catalog_begin(catalog, &desc, &ticket, &error);
  *
  *     each frame:  kiln_warmup_frame(warmup, KILN_UNLIMITED, NULL, &error);
  *     each draw:   kiln_pipeline pipeline = kiln_resolve(kiln_catalog_table(catalog), item);

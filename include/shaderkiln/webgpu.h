@@ -1,9 +1,11 @@
 /* The WebGPU back end for warm-up, in the library shaderkiln_webgpu. It calls the standard
  * webgpu.h, so link your implementation beside it.
  *
- *     webgpu = kiln_webgpu_create(&(kiln_webgpu_desc){instance, adapter, device}, &error);
+ *     const kiln_webgpu_desc desc = {.instance = instance, .adapter = adapter, .device = device};
+ *     webgpu = kiln_webgpu_create(&desc, &error);
  *     kiln_webgpu_add_state(webgpu, &(kiln_webgpu_state_desc){.targets = ...}, &state, &error);
- *     warmup = kiln_warmup_create(&(kiln_warmup_desc){kiln_webgpu_backend(webgpu)}, &error);
+ *     warmup = kiln_warmup_create(&(kiln_warmup_desc){.backend = kiln_webgpu_backend(webgpu)},
+ *                                 &error);
  *
  * A bad shader or pipeline is a failed item, and reaches none of the host's error scopes or
  * callbacks. Warm-up opens scopes of its own only on the owning thread, and closes them before it

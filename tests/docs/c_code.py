@@ -51,8 +51,6 @@ def check(project, blocks):
     project.write("snippets.c", source(blocks))
     page = Path(blocks[0].page)
     flags = ["-DPAGE_" + re.sub(r"\W", "_", page.name).upper()]
-    if page.suffix == ".h":
-        flags.append("-Wno-missing-field-initializers")
     wgpu = Path(os.environ["WGPU_DIR"])
     for folder in (wgpu / "include", wgpu / "include/webgpu"):
         flags += ["-isystem", folder]

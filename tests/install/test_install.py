@@ -19,6 +19,8 @@ HEADERS = {"": "backend core draw encoder pack pipeline sort state usage warmup"
            "_webgpu": "webgpu webgpu_encoder", "_build": "build tools"}
 COMPILERS = {"C": ["cc", "-std=c11", "-xc"], "CXX": ["c++", "-std=c++11", "-xc++"]}
 WARNINGS = ["-Wall", "-Wextra", "-Wpedantic", "-Werror"]
+MAKE, FIND, FETCH, USE, PKG_CONFIG = re.findall(r"^```\w+\n(.*?)^```", (
+    ROOT / "docs/install.md").read_text(), re.MULTILINE | re.DOTALL)
 
 
 def files_in(folder):
@@ -29,6 +31,8 @@ class Consumer(Project):
     def setUp(self):
         super().setUp()
         shutil.copytree(ROOT / "tests/install/consumer", self.folder, dirs_exist_ok=True)
+        self.write("get.cmake", FIND)
+        self.write("use.cmake", USE)
         self.kiln("build", "shaders/shaders.yaml", "-o", "out.pack", "--no-cache")
 
     def output(self, *command):
@@ -95,8 +99,8 @@ class Installed(Consumer):
             for kind in ("static", "shared"):
                 with self.subTest(language=language, kind=kind):
                     shutil.rmtree(self.folder / "out", ignore_errors=True)
-                    self.cmake(f"-DLANGUAGE={language}", f"-DKIND={kind}",
-                               f"-DCMAKE_PREFIX_PATH={self.prefix}")
+                    self.write("get.cmake", FIND.replace("cli", f"cli {kind}"))
+                    self.cmake(f"-DLANGUAGE={language}", f"-DCMAKE_PREFIX_PATH={self.prefix}")
                     self.play("out/shaders.pack", kind == "shared")
 
     def test_a_wrong_component_or_version_is_named(self):
@@ -113,7 +117,8 @@ class Installed(Consumer):
         self.environment["LD_LIBRARY_PATH"] = str(self.prefix / "lib")
         self.run_program(self.prefix / "bin/shaderkiln", "build", "shaders/shaders.yaml",
                          "-o", "out/shaders.pack")
-        programs = {"game": ["shaderkiln-vulkan", "shaderkiln-gles"], "editor": ["shaderkiln-build"]}
+        programs = {"game": ["shaderkiln-vulkan", "shaderkiln-gles"],
+                    "editor": ["shaderkiln-build"]}
         for compiler in COMPILERS.values():
             for static in ([], ["--static"]):
                 for program, packages in programs.items():
@@ -123,6 +128,15 @@ class Installed(Consumer):
                     self.run_program(*compiler, *WARNINGS, f"{program}.c", *shlex.split(flags),
                                      "-o", f"out/{program}")
                 self.play("out/shaders.pack", not static)
+
+    def test_the_manuals_commands(self):
+        self.assertRegex(self.output("sh", "-ec", f"cd {shlex.quote(str(ROOT))}\n"
+                                     + MAKE.replace("make ", "make -n ")),
+                         r"(?s)cmake --install .*/\.local.*--target package")
+        (self.top / "plain").symlink_to(self.prefix)  # a shell would split the name with a space
+        self.environment["PKG_CONFIG_PATH"] = str(self.top / "plain/lib/pkgconfig")
+        self.run_program("sh", "-ec", PKG_CONFIG)
+        self.assertIn("libshaderkiln_gles", self.needed("game"))
 
     def test_the_packages_hold_the_same(self):
         (tarball,), (deb,) = BUILD.glob("*.tar.gz"), BUILD.glob("*.deb")
@@ -153,6 +167,7 @@ class FromSource(Consumer):
         git = ["git", "-C", repository, "-c", "user.name=test", "-c", "user.email=test@localhost"]
         for command in (["init", "-b", "main"], ["add", "."], ["commit", "-m", "Everything"]):
             self.run_program(*git, *command)
+        self.write("get.cmake", FETCH)
         for language, shared in (("C", False), ("CXX", True)):
             self.cmake(f"-DLANGUAGE={language}", f"-DREPOSITORY={repository.as_uri()}",
                        f"-DBUILD_SHARED_LIBS={shared}")
