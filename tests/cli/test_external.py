@@ -144,6 +144,24 @@ class External(Project):
             self.assertIn(f"s.frag: error: {message}", self.failure())
             self.assertIn("fails in 1 of 2 variants of 's': whenever A", self.said)
 
+    def test_a_module_of_several_entry_points_is_reflected_for_the_one_named(self):
+        names = {"first": 4, "second": 8}
+        self.write("module.txt", "OpCapability Shader\nOpMemoryModel Logical GLSL450\n" +
+                   "".join(f'OpEntryPoint GLCompute %{name} "{name}"\n' for name in names) +
+                   "".join(f"OpExecutionMode %{n} LocalSize {x} 1 1\n" for n, x in names.items()) +
+                   "%void = OpTypeVoid\n%type = OpTypeFunction %void\n" +
+                   "".join(f"%{name} = OpFunction %void None %type\n%in{name} = OpLabel\n"
+                           "OpReturn\nOpFunctionEnd\n" for name in names))
+        self.script('exec spirv-as --target-env vulkan1.0 module.txt -o "$2"')
+        self.write("s.comp", "nothing")
+        for name, width in names.items():
+            self.write("shaders.yaml", json.dumps({
+                "compiler": ["./tool", "{input}", "{output}"],
+                "shaders": {"s": {"stages": {"compute": {"file": "s.comp", "entry": name}}}}}))
+            self.build()
+            stage = self.json("inspect", "out.pack", "--shader", "s")["stages"]["compute"]
+            self.assertEqual((stage["entry"], stage["workgroup_size"]), (name, [width, 1, 1]))
+
     def test_the_command_lines_of_the_other_presets(self):
         self.script('echo "$*" >>calls')
         for preset, expected in [

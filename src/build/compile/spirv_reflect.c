@@ -373,6 +373,13 @@ static void reflect_constant(module *self, const uint32_t *instruction) {
     KILN_PUSH(self->artifact->variables, (kiln_declared){.variable = variable, .id = id});
 }
 
+static void reflect_mode(const module *self, const uint32_t *instruction) {
+    const bool by_id = instruction[2] == SpvExecutionModeLocalSizeId;
+    for (int i = 0; i < 3 && (by_id || instruction[2] == SpvExecutionModeLocalSize); i++)
+        self->artifact->workgroup_size[i] =
+            by_id ? constant_value(self, instruction[3 + i]) : instruction[3 + i];
+}
+
 static void read_instruction(module *self, uint32_t at) {
     const uint32_t *words = self->words + at, code = opcode(words);
     if (code == SpvOpName)
@@ -403,19 +410,21 @@ void kiln_spirv_reflect(kiln_stage stage, kiln_artifact *artifact) {
     for (; end < artifact->code.count / 4 && opcode(words + end) != SpvOpFunction;
          end += words[end] >> 16)
         read_instruction(&self, end);
-    const char *wanted = artifact->entry, *named = NULL; /* a compiler may rename it */
+    const char *wanted = artifact->entry; /* a compiler may rename it */
+    uint32_t function = 0;
     for (const uint32_t *at = words + KILN_SPIRV_HEADER_WORDS; at < words + end; at += *at >> 16) {
-        const bool by_id =
-            opcode(at) == SpvOpExecutionModeId && at[2] == SpvExecutionModeLocalSizeId;
-        if (opcode(at) == SpvOpEntryPoint && (!named || !strcmp((const char *)(at + 3), wanted)))
-            named = artifact->entry = kiln_arena_string(&artifact->arena, (const char *)(at + 3));
-        else if (opcode(at) == SpvOpVariable)
+        const uint32_t code = opcode(at);
+        if (code == SpvOpEntryPoint && (!function || !strcmp((const char *)(at + 3), wanted))) {
+            function = at[2];
+            artifact->entry = kiln_arena_string(&artifact->arena, (const char *)(at + 3));
+        } else if (code == SpvOpVariable) {
             reflect_variable(&self, at);
-        else if (opcode(at) >= SpvOpSpecConstantTrue && opcode(at) <= SpvOpSpecConstant)
+        } else if (code >= SpvOpSpecConstantTrue && code <= SpvOpSpecConstant) {
             reflect_constant(&self, at);
-        else if (by_id || (opcode(at) == SpvOpExecutionMode && at[2] == SpvExecutionModeLocalSize))
-            for (int i = 0; i < 3; i++)
-                artifact->workgroup_size[i] = by_id ? constant_value(&self, at[3 + i]) : at[3 + i];
+        } else if ((code == SpvOpExecutionMode || code == SpvOpExecutionModeId) &&
+                   at[1] == function) {
+            reflect_mode(&self, at);
+        }
     }
     free(self.definitions);
     free(self.members.items);
