@@ -10,6 +10,8 @@ from project import KILN, Cached, file_size_limit, fragment
 
 UNSHARE = ["unshare", "--user", "--map-root-user", "--mount"]
 MOUNTS = "SHADERKILN_TEST_MOUNTS"
+UNPRIVILEGED = [] if os.geteuid() else [  # root may write to anything
+    "setpriv", "--bounding-set=-dac_override", "--inh-caps=-dac_override"]
 PAGE = os.sysconf("SC_PAGESIZE")
 
 
@@ -130,13 +132,21 @@ class Disks(Cached):
         self.edit("lib/inner.h", "2.0", "1.0")
         self.run_program("chmod", "-R", "a-w", self.disk)
         try:
-            self.read_only("permission denied", [] if os.geteuid() else [
-                "setpriv", "--bounding-set=-dac_override", "--inh-caps=-dac_override"])
+            self.read_only("permission denied", UNPRIVILEGED)
         finally:
             self.run_program("chmod", "-R", "u+w", self.disk)
         if MOUNTS in os.environ:
             self.run_program("mount", "-o", "remount,bind,ro", self.disk)
             self.read_only("read-only file system")
+
+    def test_a_cache_whose_ledger_is_another_user_s_keeps_to_its_limit(self):
+        self.build()
+        limit = self.json("cache", "stats")["bytes"] + 100
+        (self.cache / ".shaderkiln-ledger").chmod(0o444)
+        self.edit("lib/inner.h", "1.0", "2.0")
+        self.run_program(*UNPRIVILEGED, KILN, "build", "shaders.yaml", "-o", "p", "--cache-size",
+                         limit)
+        self.assertLessEqual(self.json("cache", "stats")["bytes"], limit)
 
 
 def can_mount():

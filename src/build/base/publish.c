@@ -17,13 +17,14 @@ static int make_parents(kiln_arena *arena, const char *path) {
     return result;
 }
 
-static int put_and_close(uv_file file, const kiln_span *parts, size_t count) {
-    if (file < 0)
-        return file;
+/* A network disk may say only on closing that it is full, so that is part of writing. */
+static int put_and_close(uv_file file, uv_file closing, const kiln_span *parts, size_t count) {
+    if (closing < 0)
+        return closing;
     int result = 0;
     for (size_t i = 0; i < count && !result; i++)
         result = kiln_file_put(file, parts[i].data, parts[i].size);
-    const int closed = kiln_file_close(file);
+    const int closed = kiln_file_close(closing);
     return result ? result : closed;
 }
 
@@ -34,9 +35,9 @@ int kiln_stage_file(kiln_staged *staged, const char *path, const kiln_span *part
         result = kiln_temporary_beside(&staged->arena, path, &staged->temporary);
     if (result)
         return result;
-    /* A network disk may say only on closing that it is full. Closing a copy keeps the lock. */
-    const uv_file copy = fcntl(staged->temporary.file, F_DUPFD_CLOEXEC, 0);
-    return put_and_close(copy < 0 ? UV_EMFILE : copy, parts, count);
+    /* Closing a copy keeps the lock. */
+    const uv_file file = staged->temporary.file, copy = fcntl(file, F_DUPFD_CLOEXEC, 0);
+    return put_and_close(file, copy < 0 ? UV_EMFILE : copy, parts, count);
 }
 
 int kiln_stage_output(kiln_staged *staged, const char *path, const kiln_span *parts, size_t count) {
@@ -44,9 +45,10 @@ int kiln_stage_output(kiln_staged *staged, const char *path, const kiln_span *pa
     const int result = kiln_file_stat(path, &status);
     if (result && result != UV_ENOENT)
         return result;
-    return result || kiln_is_regular(&status)
-               ? kiln_stage_file(staged, kiln_path_final(&staged->arena, path), parts, count)
-               : put_and_close(kiln_file_open(path, UV_FS_O_WRONLY), parts, count);
+    if (result || kiln_is_regular(&status))
+        return kiln_stage_file(staged, kiln_path_final(&staged->arena, path), parts, count);
+    const uv_file device = kiln_file_open(path, UV_FS_O_WRONLY);
+    return put_and_close(device, device, parts, count);
 }
 
 int kiln_staged_commit(kiln_staged *staged) {

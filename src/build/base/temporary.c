@@ -23,17 +23,22 @@ static bool is_temporary(const char *name) {
            !strcmp(name + start + 16, SUFFIX);
 }
 
-static bool still_named(const kiln_temporary *self) {
+static bool was_reaped(uv_file file) {
+    uv_stat_t status;
+    return kiln_file_stat_open(file, &status) || !status.st_nlink;
+}
+
+static bool still_named(uv_file file, const char *path) {
     uv_stat_t opened, named;
-    return !kiln_file_stat_open(self->file, &opened) && !kiln_file_stat_link(self->path, &named) &&
+    return !kiln_file_stat_open(file, &opened) && !kiln_file_stat_link(path, &named) &&
            kiln_same_file(&opened, &named);
 }
 
-/* 0, or UV_EBUSY if another has or had it, or UV_ENOTSUP where there are no locks. */
-static int lock(const kiln_temporary *self) {
-    if (flock(self->file, LOCK_EX | LOCK_NB))
+/* 0, or UV_EBUSY if another holds it, or UV_ENOTSUP where there are no locks. */
+static int lock(uv_file file) {
+    if (flock(file, LOCK_EX | LOCK_NB))
         return errno == EWOULDBLOCK ? UV_EBUSY : UV_ENOTSUP;
-    return still_named(self) ? 0 : UV_EBUSY;
+    return 0;
 }
 
 static void release(kiln_temporary *held) {
@@ -47,7 +52,7 @@ static int hold(const char *path, int flags, kiln_temporary *made) {
     if (file < 0)
         return file;
     *made = (kiln_temporary){path, file};
-    if (lock(made) != UV_EBUSY)
+    if (lock(file) != UV_EBUSY && !was_reaped(file))
         return 0;
     release(made);
     return UV_EBUSY;
@@ -76,12 +81,15 @@ bool kiln_temporary_reap(const char *path) {
         return false;
     /* NFS locks only what is open for writing. */
     const int flags = (own_folder ? UV_FS_O_RDONLY : UV_FS_O_WRONLY) | UV_FS_O_NOFOLLOW;
-    const kiln_temporary found = {path, kiln_file_open(path, flags)};
-    const int locked = found.file < 0 ? UV_ENOTSUP : lock(&found);
-    const bool old = kiln_seconds(status.st_mtim) + ABANDONED_SECONDS < kiln_now();
-    const bool removed = (!locked || (locked == UV_ENOTSUP && old)) && remove_whole(path, &status);
-    if (found.file >= 0)
-        kiln_file_close(found.file);
+    const uv_file file = kiln_file_open(path, flags);
+    const int locked = file < 0 ? UV_ENOTSUP : lock(file);
+    /* Its holder may just have renamed it, and another have taken the name. */
+    const bool abandoned = locked == UV_ENOTSUP
+                               ? kiln_seconds(status.st_mtim) + ABANDONED_SECONDS < kiln_now()
+                               : !locked && still_named(file, path);
+    const bool removed = abandoned && remove_whole(path, &status);
+    if (file >= 0)
+        kiln_file_close(file);
     return removed;
 }
 
@@ -102,9 +110,9 @@ int kiln_temporary_rename(kiln_temporary *held, const char *path) {
     uv_fs_t request;
     /* Where locks do not reach other machines, one of them may have taken the name. */
     const int result =
-        still_named(held)
-            ? kiln_fs_done(&request, uv_fs_rename(NULL, &request, held->path, path, NULL))
-            : UV_ENOENT;
+        was_reaped(held->file)
+            ? UV_ENOENT
+            : kiln_fs_done(&request, uv_fs_rename(NULL, &request, held->path, path, NULL));
     if (result)
         kiln_temporary_remove(held);
     else
@@ -116,7 +124,7 @@ void kiln_temporary_remove(kiln_temporary *held) {
     uv_stat_t status;
     if (!held->path)
         return;
-    if (still_named(held) && !kiln_file_stat_open(held->file, &status))
+    if (!kiln_file_stat_open(held->file, &status) && status.st_nlink)
         remove_whole(held->path, &status);
     release(held);
 }
