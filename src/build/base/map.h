@@ -25,6 +25,12 @@ static inline kiln_digest kiln_number_key(uint64_t number) {
     return key;
 }
 
+/* A key for a set of things, whatever their order. */
+static inline kiln_digest kiln_digest_sum(kiln_digest a, kiln_digest b) {
+    const kiln_digest sum = {a.low + b.low, a.high + b.high};
+    return sum;
+}
+
 kiln_digest kiln_string_key(const char *text);
 
 #endif

@@ -10,7 +10,9 @@ typedef struct visit {
 } visit;
 
 enum {
-    MAX_ALIASES = 64
+    /* Past these, a name is expanded as any other macro is. */
+    MAX_ALIASES = 64,
+    MAX_PLAIN_LENGTH = 255
 };
 
 static const kiln_symbol *only_token(const kiln_expander *self, uint32_t index) {
@@ -23,6 +25,8 @@ static kiln_node plain_definition(void *user, kiln_diagram *diagram, uint32_t in
     kiln_expander *self = user;
     const kiln_symbol *symbol = only_token(self, index);
     uint32_t number;
+    if (symbol && symbol->length > MAX_PLAIN_LENGTH)
+        return KILN_NEVER;
     if (!index || (symbol && kiln_parse_integer(symbol->text, &number)))
         return KILN_ALWAYS;
     if (!symbol || symbol->kind != KILN_WORD || kiln_is(symbol, "defined") ||

@@ -1,11 +1,10 @@
 /* Walking a file, and the lines that start with '#'. */
 #include "build/expand/expander.h"
 
-#include "build/base/files.h"
-
 enum {
-    MAX_INCLUDE_DEPTH = 200,
-    INCLUDE_WORK = 64 /* what an include costs, in tokens */
+    /* What these count as, in tokens. */
+    DIRECTIVE_WORK = 2,
+    INCLUDE_WORK = 64
 };
 
 typedef struct branch {
@@ -58,6 +57,8 @@ static void conditional(walk *at) {
     const kiln_symbol *word = at->name->symbol;
     if (word->text[0] == 'i')
         KILN_PUSH(at->branches, (branch){at->active, at->active, self->line, false});
+    if (at->branches.count > KILN_MAX_IF_DEPTH)
+        kiln_expander_fail(self, at->whole, "#if is nested more than %d deep", KILN_MAX_IF_DEPTH);
     if (!at->branches.count) {
         kiln_expander_fail(self, at->whole, "#%s without #if", word->text);
         return;
@@ -79,26 +80,38 @@ static void conditional(walk *at) {
     top->untaken = kiln_node_except(self->diagram, top->untaken, at->active);
 }
 
+/* Gives the macro a copy of its body, in which the parameters are marked. */
+static void mark_parameters(kiln_expander *self, kiln_macro *macro, const kiln_map *index) {
+    kiln_token *body = kiln_arena_copy(&self->arena, macro->body, macro->body_count * sizeof *body);
+    macro->body = body;
+    for (uint32_t i = 0; i < macro->body_count; i++)
+        if ((body[i].line = kiln_map_get(index, kiln_symbol_key(body[i].symbol))) != KILN_NONE)
+            body[i].flags |= KILN_PARAMETER;
+}
+
 /* Reads "(a, b)" at the start of the body, and moves the body past it. */
 static bool read_parameters(kiln_expander *self, kiln_macro *macro) {
     kiln_token *parameters =
         kiln_arena_new(&self->arena, macro->body_count / 2, sizeof *parameters);
     const kiln_token *token = macro->body + 1, *end = macro->body + macro->body_count;
+    kiln_map index = {0};
     macro->parameters = parameters;
     while (end - token >= 2 && token->symbol->kind == KILN_WORD) {
-        for (uint32_t i = 0; i < macro->parameter_count; i++)
-            if (parameters[i].symbol == token->symbol)
-                return false;
+        kiln_map_add(&index, kiln_symbol_key(token->symbol), macro->parameter_count);
         parameters[macro->parameter_count++] = *token++;
         if (!kiln_is(token->symbol, ",") || end - token < 2 || token[1].symbol->kind != KILN_WORD)
             break;
         token++;
     }
-    if (token == end || !kiln_is(token->symbol, ")"))
-        return false;
-    macro->body = token + 1;
-    macro->body_count = (uint32_t)(end - macro->body);
-    return true;
+    const bool good =
+        index.count == macro->parameter_count && token < end && kiln_is(token->symbol, ")");
+    if (good) {
+        macro->body = token + 1;
+        macro->body_count = (uint32_t)(end - macro->body);
+        mark_parameters(self, macro, &index);
+    }
+    kiln_map_free(&index);
+    return good;
 }
 
 static uint32_t read_macro(walk *at, const char *name) {
@@ -141,72 +154,8 @@ static void define(walk *at) {
     kiln_name_define(self, name, at->active, macro);
 }
 
-static kiln_node *once_set(kiln_expander *self, const kiln_source *source) {
-    const uint32_t at = kiln_map_add(&self->once, source->identity, self->once_sets.count);
-    if (at == self->once_sets.count)
-        KILN_PUSH(self->once_sets, KILN_NEVER);
-    return &self->once_sets.items[at];
-}
-
-static const kiln_source *find_include(kiln_expander *self, const char *name, bool quoted) {
-    kiln_arena arena = {0};
-    const kiln_source *found = NULL;
-    const uint32_t folders = self->recipe->include_count;
-    for (uint32_t i = !quoted && name[0] != '/'; i <= folders && !found; i++) {
-        const char *folder = i ? self->recipe->includes[i - 1] : self->file->source->folder;
-        found = kiln_source_open(self->desc->sources, kiln_path_join(&arena, folder, name),
-                                 self->hindsight->dialect);
-        found = kiln_is_missing(found->status) ? NULL : found;
-    }
-    kiln_arena_free(&arena);
-    return found;
-}
-
-static void fail_include(kiln_expander *self, kiln_node set, const char *name, bool quoted) {
-    kiln_buffer places = {0};
-    kiln_put_text(&places, quoted ? " beside this file" : "");
-    for (uint32_t i = 0; i < self->recipe->include_count; i++)
-        kiln_print(&places, "%s in %s", places.count ? " or" : "",
-                   *self->recipe->includes[i] ? self->recipe->includes[i] : "./");
-    kiln_expander_fail(self, set, "cannot find the include '%s'%s", name,
-                       places.count ? kiln_text(&places) : "; list its folder under 'include'");
-    free(places.items);
-}
-
-static void include_named(kiln_expander *self, kiln_node set, const kiln_token *tokens,
-                          size_t count) {
-    kiln_buffer text = {0};
-    kiln_spell(tokens, count, &text);
-    char *name = kiln_text(&text) + 1;
-    const bool quoted = count == 1 && name[-1] == '"';
-    if (text.count < 3 || (!quoted && name[-1] != '<') || KILN_LAST(text) != (quoted ? '"' : '>')) {
-        kiln_expander_fail(self, set, "#include needs \"file\" or <file>");
-    } else {
-        KILN_LAST(text) = 0;
-        const kiln_source *source = find_include(self, name, quoted);
-        if (!source)
-            fail_include(self, set, name, quoted);
-        else if (source->status)
-            kiln_expander_fail(self, set, "cannot read %s: %s", source->path,
-                               uv_strerror(source->status));
-        else
-            kiln_expand_file(self, kiln_node_except(self->diagram, set, *once_set(self, source)),
-                             source);
-    }
-    free(text.items);
-}
-
 static void include(walk *at) {
-    kiln_expander *self = at->self;
-    if (!at->count || at->rest->symbol->kind != KILN_WORD) {
-        include_named(self, at->active, at->rest, at->count);
-        return;
-    }
-    kiln_tokens expanded = {0};
-    for (kiln_node rest = at->active;
-         kiln_expand_next(self, &rest, at->rest, at->count, &expanded);)
-        include_named(self, self->variants, expanded.items, expanded.count);
-    free(expanded.items);
+    kiln_expand_include(at->self, at->active, at->rest, at->count);
 }
 
 static void pass_on(walk *at) {
@@ -238,12 +187,10 @@ static void version(walk *at) {
 
 static void pragma(walk *at) {
     kiln_expander *self = at->self;
-    if (at->count == 1 && kiln_is(at->rest->symbol, "once")) {
-        kiln_node *once = once_set(self, self->file->source);
-        *once = kiln_node_or(self->diagram, *once, at->active);
-    } else if (!self->texts->wgsl) {
+    if (at->count == 1 && kiln_is(at->rest->symbol, "once"))
+        kiln_include_once(self, at->active);
+    else if (!self->texts->wgsl)
         pass_on(at);
-    }
 }
 
 /* Messages keep to the lines as they are in the file; only the macros follow #line. */
@@ -277,7 +224,7 @@ static void directive(walk *at) {
                     {"version", version}, {"extension", pass_on}, {"pragma", pragma},
                     {"line", renumber},   {"error", raise_error}};
     const kiln_symbol *word = at->name->symbol;
-    if (kiln_is_among(word, " if ifdef ifndef elif else endif ")) {
+    if (kiln_is_among(word, KILN_CONDITIONALS)) {
         conditional(at);
         return;
     }
@@ -291,21 +238,19 @@ static void directive(walk *at) {
     kiln_expander_fail(at->self, at->active, "unknown directive #%s", word->text);
 }
 
-static bool starts_directive(const kiln_token *token) {
-    return token->flags & KILN_LINE_START && kiln_is(token->symbol, "#");
-}
-
 static void walk_tokens(walk *at, const kiln_token *token, const kiln_token *end) {
     kiln_expander *self = at->self;
     while (token < end) {
         const kiln_token *first = token++;
-        const bool is_directive = starts_directive(first);
+        const bool is_directive = kiln_starts_directive(first);
         while (token < end &&
-               !(is_directive ? token->flags & KILN_LINE_START : starts_directive(token)))
+               !(is_directive ? token->flags & KILN_LINE_START : kiln_starts_directive(token)))
             token++;
         const size_t count = (size_t)(token - first);
         self->line = first->line;
-        if (!kiln_expander_spend(self, at->active == KILN_NEVER ? count / 32 : count))
+        const bool skipped = !is_directive && at->active == KILN_NEVER;
+        if (!kiln_expander_spend(self,
+                                 skipped ? count / 16 : DIRECTIVE_WORK + kiln_weigh(first, count)))
             return;
         if (!is_directive) {
             kiln_expand_code(self, at->active, first, count);
@@ -322,25 +267,31 @@ static void walk_tokens(walk *at, const kiln_token *token, const kiln_token *end
     }
 }
 
+const char *kiln_lexed_mistake(const struct kiln_lexed *lexed, uint32_t *line) {
+    const bool cut = lexed->tokens.count > KILN_MAX_TOKENS;
+    *line = cut ? KILN_LAST(lexed->tokens).line : lexed->mistake_line;
+    return cut ? "the file passes the limit of 8388608 tokens" : lexed->mistake;
+}
+
 void kiln_expand_file(kiln_expander *self, kiln_node set, const kiln_source *source) {
     kiln_open_file *outer = self->file;
     kiln_open_file file = {.source = source, .depth = outer ? outer->depth + 1 : 0};
-    if (!kiln_expander_wants(self, set) || !kiln_expander_spend(self, INCLUDE_WORK))
+    if (!kiln_expander_wants(self, set) || (outer && !kiln_expander_spend(self, INCLUDE_WORK)))
         return;
-    if (file.depth > MAX_INCLUDE_DEPTH) {
+    if (file.depth > KILN_MAX_INCLUDE_DEPTH) {
         kiln_expander_fail(self, set,
                            "includes are nested more than %d deep; if %s includes itself, give it "
                            "#pragma once",
-                           MAX_INCLUDE_DEPTH, source->name);
+                           KILN_MAX_INCLUDE_DEPTH, source->name);
         return;
     }
     const struct kiln_lexed *lexed = &source->lexed[self->hindsight->dialect];
     const uint32_t outer_line = self->line;
     walk at = {.self = self, .whole = set, .active = set};
     self->file = &file;
-    self->line = lexed->mistake_line;
-    if (lexed->mistake)
-        kiln_expander_fail(self, set, "%s", lexed->mistake);
+    const char *mistake = kiln_lexed_mistake(lexed, &self->line);
+    if (mistake)
+        kiln_expander_fail(self, set, "%s", mistake);
     else
         walk_tokens(&at, lexed->tokens.items, lexed->tokens.items + lexed->tokens.count);
     self->file = outer;

@@ -1,10 +1,6 @@
 /* One run over a stage, and the code between its directives. */
 #include "build/expand/expander.h"
 
-enum {
-    MAX_WORK = 8 << 20
-};
-
 void kiln_expander_fail(kiln_expander *self, kiln_node variants, const char *format, ...) {
     variants = kiln_node_and(self->diagram, variants, self->alive);
     if (variants == KILN_NEVER)
@@ -26,8 +22,11 @@ bool kiln_expander_spend(kiln_expander *self, size_t tokens) {
     if (self->work < 0)
         kiln_expander_fail(self, KILN_ALWAYS,
                            "macros and includes grow past the limit of %d tokens a stage",
-                           MAX_WORK);
-    return self->alive != KILN_NEVER && !kiln_diagram_spent(self->diagram);
+                           KILN_MAX_TOKENS);
+    if (kiln_diagram_spent(self->diagram))
+        return false;
+    self->reached = (kiln_origin){self->file->source->name, self->line};
+    return self->alive != KILN_NEVER;
 }
 
 /* What text pasted from a web page brings with it, and the compilers have no clear word for. */
@@ -153,6 +152,7 @@ static void free_run(kiln_expander *self) {
     kiln_map_free(&self->macro_index);
     kiln_map_free(&self->name_index);
     kiln_map_free(&self->once);
+    kiln_map_free(&self->tried);
     kiln_arena_free(&self->arena);
 }
 
@@ -167,14 +167,14 @@ static kiln_node run(const kiln_expand_desc *desc, kiln_hindsight *hindsight, ki
                           .hindsight = hindsight,
                           .texts = texts,
                           .alive = recipe->space.reachable,
-                          .work = MAX_WORK};
+                          .work = KILN_MAX_TOKENS};
     hindsight->changed = false;
     const kiln_source *source =
         kiln_source_open(desc->sources, desc->stage->path, hindsight->dialect);
     if (source->status) {
         kiln_problem_add(desc->problems, desc->manifest->path, desc->stage->place, KILN_NEVER,
-                         KILN_NEVER, "cannot read %s: %s", source->path,
-                         uv_strerror(source->status));
+                         KILN_NEVER, "cannot read %s: %s%s", source->path,
+                         kiln_source_failure(source), kiln_path_hint(source->path));
         return KILN_NEVER;
     }
     if (!texts->wgsl && !recipe->compiler && strcmp(desc->stage->entry, "main") != 0) {
@@ -182,6 +182,7 @@ static kiln_node run(const kiln_expand_desc *desc, kiln_hindsight *hindsight, ki
         self.main = kiln_symbol_of(self.symbols, "main");
     }
     self.diagram->budget = KILN_DIAGRAM_BUDGET;
+    self.reached = (kiln_origin){source->name, 1};
     kiln_names_start(&self);
     kiln_expand_file(&self, KILN_ALWAYS, source);
     const bool spent = kiln_diagram_spent(self.diagram);
@@ -189,9 +190,11 @@ static kiln_node run(const kiln_expand_desc *desc, kiln_hindsight *hindsight, ki
     if (!spent && recipe->compiler && (self.unsure || desc->unsure))
         kiln_expand_arguments(&self);
     if (spent)
-        kiln_problem_add(desc->problems, source->name, (kiln_place){0}, KILN_NEVER, KILN_NEVER,
-                         "the conditions and macro calls here combine too many features to be "
-                         "worked out; split the shader");
+        kiln_problem_add(desc->problems, self.reached.file, (kiln_place){self.reached.line, 0},
+                         KILN_NEVER, KILN_NEVER,
+                         "the conditions and macro calls up to here combine too many features to "
+                         "be worked out in the limit of %d steps; split the shader",
+                         KILN_DIAGRAM_BUDGET);
     else if (!hindsight->changed)
         finish_run(&self);
     hindsight->changed &= !spent;

@@ -23,6 +23,9 @@ typedef struct kiln_expand_desc {
     void *user;
 } kiln_expand_desc;
 
+/* Why a file's tokens cannot be used, and where; else NULL. */
+const char *kiln_lexed_mistake(const struct kiln_lexed *lexed, uint32_t *line);
+
 /* Leaves `texts` to be divided. They point into the sources. */
 void kiln_expand(const kiln_expand_desc *desc, kiln_texts *texts);
 

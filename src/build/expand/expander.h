@@ -6,8 +6,9 @@
 
 /* More flags for a kiln_token. */
 enum {
-    KILN_PAINTED = 4,  /* met inside its own expansion, so never expanded again */
-    KILN_MACRO_END = 8 /* no token: the named macro's expansion ends here */
+    KILN_PAINTED = 4,   /* met inside its own expansion, so never expanded again */
+    KILN_MACRO_END = 8, /* no token: the named macro's expansion ends here */
+    KILN_PARAMETER = 16 /* in a macro's body; its `line` is the parameter's index */
 };
 
 typedef struct kiln_macro {
@@ -56,10 +57,11 @@ typedef struct kiln_expander {
     kiln_node es;       /* where that names GLSL ES */
     kiln_open_file *file;
     uint32_t line;
-    int64_t work; /* tokens left before the limit */
+    int64_t work;        /* tokens left before the limit */
+    kiln_origin reached; /* the last line that began with steps left in the diagram */
     bool in_condition;
     bool unsure; /* it met something that an external compiler may read otherwise */
-    uint32_t alias_depth;
+    uint32_t alias_depth, questions;
     const kiln_symbol *entry, *main;
 
     KILN_LIST(kiln_macro) macros;
@@ -69,6 +71,7 @@ typedef struct kiln_expander {
     KILN_LIST(kiln_name *) defined_values; /* value names that are also macros */
     kiln_map once;                         /* by file, an index into once_sets */
     kiln_numbers once_sets;
+    kiln_map tried;      /* the paths where an include has been looked for */
     kiln_tokens pending; /* to be rescanned, last first */
     kiln_tokens expanded;
     KILN_LIST(kiln_problem) problems; /* held back until it is sure that this run is the last */
@@ -87,6 +90,14 @@ static inline bool kiln_expander_wants(kiln_expander *self, kiln_node set) {
 /* Counts tokens against the limit. False once it is passed, or nothing is left to expand for. */
 bool kiln_expander_spend(kiln_expander *self, size_t tokens);
 
+/* What tokens count as there: a long one is as much work as several. */
+static inline size_t kiln_weigh(const kiln_token *tokens, size_t count) {
+    size_t weight = count;
+    for (size_t i = 0; i < count; i++)
+        weight += tokens[i].symbol->length / 16;
+    return weight;
+}
+
 /* Adds a token to the texts, on a new line if it starts one. */
 void kiln_expander_emit(kiln_expander *self, kiln_node set, kiln_token token);
 
@@ -97,6 +108,23 @@ void kiln_expand_code(kiln_expander *self, kiln_node set, const kiln_token *toke
 
 /* Replaces the texts and the problems of a run that is unsure. */
 void kiln_expand_arguments(kiln_expander *self);
+
+/* ---- includes.c ---- */
+
+/* Follows an #include, given the tokens after that word. */
+void kiln_expand_include(kiln_expander *self, kiln_node set, const kiln_token *tokens,
+                         size_t count);
+
+/* #pragma once, for the file in hand. */
+void kiln_include_once(kiln_expander *self, kiln_node set);
+
+/* Why a file could not be read. */
+static inline const char *kiln_source_failure(const kiln_source *source) {
+    return source->status == UV_EFBIG ? "it is over 64 MiB" : uv_strerror(source->status);
+}
+
+/* To end a message about a path from the manifest that is not there. Usually "". */
+const char *kiln_path_hint(const char *path);
 
 /* ---- directives.c ---- */
 
@@ -136,9 +164,6 @@ uint32_t kiln_expander_narrow(kiln_expander *self, kiln_node node);
  * Each turn leaves in `out` the expansion for `self->variants`, and takes those from `rest`. */
 bool kiln_expand_next(kiln_expander *self, kiln_node *rest, const kiln_token *tokens, size_t count,
                       kiln_tokens *out);
-
-/* Spells tokens with the source's spacing. */
-void kiln_spell(const kiln_token *tokens, size_t count, kiln_buffer *out);
 
 /* ---- conditions.c ---- */
 

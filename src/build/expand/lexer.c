@@ -1,7 +1,5 @@
 #include "build/expand/lexer.h"
 
-#include "build/base/buffer.h"
-
 enum {
     END = -1
 };
@@ -11,6 +9,7 @@ typedef struct lexer {
     uint32_t line;
     kiln_dialect dialect;
     kiln_buffer spelling;
+    bool in_comment;
 } lexer;
 
 void kiln_symbols_init(kiln_symbols *symbols) {
@@ -52,10 +51,20 @@ static void pass_break(lexer *self) {
     self->line_start = self->at;
 }
 
+/* The line break that a backslash joins, else NULL. Spaces may stand between them, since outside a
+ * comment the backslash could mean nothing else. */
+static const unsigned char *joined_break(const lexer *self) {
+    const unsigned char *at = self->at + 1;
+    while (at < self->end && !self->in_comment && (*at == ' ' || *at == '\t'))
+        at++;
+    return at < self->end && is_break(*at) ? at : NULL;
+}
+
 /* The next letter, once past any backslashes that join lines. */
 static int peek(lexer *self) {
-    while (self->end - self->at > 1 && self->at[0] == '\\' && is_break(self->at[1])) {
-        self->at++;
+    for (const unsigned char *joined;
+         self->at < self->end && *self->at == '\\' && (joined = joined_break(self));) {
+        self->at = joined;
         pass_break(self);
     }
     return self->at < self->end ? *self->at : END;
@@ -144,13 +153,14 @@ static kiln_symbol_kind read_token(lexer *self, int letter) {
 uint32_t kiln_lex(kiln_symbols *symbols, const char *text, size_t size, kiln_dialect dialect,
                   kiln_tokens *tokens) {
     const unsigned char *start = (const unsigned char *)text;
-    lexer self = {start, start + size, start, 1, dialect, {0}};
+    lexer self = {start, start + size, start, 1, dialect, {0}, false};
     uint32_t open_comment = 0;
     uint16_t flags = KILN_LINE_START;
     uv_mutex_lock(&symbols->lock);
-    for (int letter; (letter = peek(&self)) != END;) {
+    for (int letter; (letter = peek(&self)) != END && tokens->count <= KILN_MAX_TOKENS;) {
         const uint32_t line = self.line;
         const int second = letter == '/' ? peek_second(&self) : END;
+        self.in_comment = second == '/' || second == '*';
         if (is_break(letter)) {
             pass_break(&self);
             flags |= KILN_LINE_START;
@@ -170,6 +180,7 @@ uint32_t kiln_lex(kiln_symbols *symbols, const char *text, size_t size, kiln_dia
             flags = 0;
             continue;
         }
+        self.in_comment = false;
         flags |= KILN_SPACE_BEFORE;
     }
     uv_mutex_unlock(&symbols->lock);
@@ -194,6 +205,13 @@ const kiln_symbol *kiln_symbol_whole(kiln_symbols *symbols, const char *text) {
     uv_mutex_unlock(&symbols->lock);
     free(spelling.items);
     return symbol;
+}
+
+void kiln_spell(const kiln_token *tokens, size_t count, kiln_buffer *out) {
+    for (size_t i = 0; i < count; i++) {
+        kiln_put_text(out, i && tokens[i].flags & KILN_SPACE_BEFORE ? " " : "");
+        kiln_put_text(out, tokens[i].symbol->text);
+    }
 }
 
 bool kiln_is_among(const kiln_symbol *symbol, const char *words) {

@@ -2,7 +2,7 @@
 #ifndef KILN_BUILD_LEXER_H
 #define KILN_BUILD_LEXER_H
 
-#include "build/base/heap.h"
+#include "build/base/buffer.h"
 #include "build/base/map.h"
 
 #include <uv.h>
@@ -30,6 +30,12 @@ typedef struct kiln_symbols {
 } kiln_symbols;
 
 enum {
+    KILN_MAX_TOKENS = 8 << 20, /* of a file, and of all that a stage grows to */
+    KILN_MAX_INCLUDE_DEPTH = 200,
+    KILN_MAX_IF_DEPTH = 1024
+};
+
+enum {
     KILN_LINE_START = 1,
     KILN_SPACE_BEFORE = 2
 };
@@ -53,7 +59,8 @@ typedef enum kiln_dialect {
 void kiln_symbols_init(kiln_symbols *symbols);
 void kiln_symbols_free(kiln_symbols *symbols);
 
-/* Appends the tokens, without comments. Returns 0, or the line of a comment that never ends. */
+/* Appends the tokens, without comments, until the list has more than KILN_MAX_TOKENS. Returns 0, or
+ * the line of a comment that never ends. */
 uint32_t kiln_lex(kiln_symbols *symbols, const char *text, size_t size, kiln_dialect dialect,
                   kiln_tokens *tokens);
 
@@ -63,9 +70,18 @@ const kiln_symbol *kiln_symbol_of(kiln_symbols *symbols, const char *text);
 /* A word that is spelt as any text at all. */
 const kiln_symbol *kiln_symbol_whole(kiln_symbols *symbols, const char *text);
 
+/* Spells tokens with the source's spacing. */
+void kiln_spell(const kiln_token *tokens, size_t count, kiln_buffer *out);
+
 static inline bool kiln_is(const kiln_symbol *symbol, const char *text) {
     return symbol->text[0] == text[0] && !strcmp(symbol->text, text);
 }
+
+static inline bool kiln_starts_directive(const kiln_token *token) {
+    return token->flags & KILN_LINE_START && kiln_is(token->symbol, "#");
+}
+
+#define KILN_CONDITIONALS " if ifdef ifndef elif else endif "
 
 /* `words` is parted, led and ended by single spaces. */
 bool kiln_is_among(const kiln_symbol *symbol, const char *words);

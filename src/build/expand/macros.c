@@ -25,13 +25,6 @@ uint32_t kiln_expander_narrow(kiln_expander *self, kiln_node node) {
     return value;
 }
 
-void kiln_spell(const kiln_token *tokens, size_t count, kiln_buffer *out) {
-    for (size_t i = 0; i < count; i++) {
-        kiln_put_text(out, i && tokens[i].flags & KILN_SPACE_BEFORE ? " " : "");
-        kiln_put_text(out, tokens[i].symbol->text);
-    }
-}
-
 static void push_pending(kiln_expander *self, const kiln_token *tokens, size_t count) {
     while (count)
         KILN_PUSH(self->pending, tokens[--count]);
@@ -88,19 +81,27 @@ static bool read_arguments(kiln_expander *self, size_t base, const kiln_name *na
 }
 
 /* The argument for a token of the body, if that is a parameter. */
-static const kiln_token *argument_for(const kiln_macro *macro, const call *arguments,
-                                      const kiln_token *token, size_t *count) {
-    for (uint32_t i = 0; i < arguments->ends.count; i++) {
-        if (macro->parameters[i].symbol != token->symbol)
-            continue;
-        const uint32_t start = i ? arguments->ends.items[i - 1] : 0;
-        *count = arguments->ends.items[i] - start;
-        return arguments->tokens.items + start;
-    }
+static const kiln_token *argument_for(const call *arguments, const kiln_token *token,
+                                      size_t *count) {
+    if (!(token->flags & KILN_PARAMETER) || token->line >= arguments->ends.count)
+        return NULL;
+    const uint32_t start = token->line ? arguments->ends.items[token->line - 1] : 0;
+    *count = arguments->ends.items[token->line] - start;
+    return arguments->tokens.items + start;
+}
+
+/* NULL unless the text is one token. */
+static const kiln_symbol *make_symbol(kiln_expander *self, kiln_buffer *text) {
+    if (text->count <= MAX_TOKEN_LENGTH)
+        return kiln_symbol_of(self->symbols, kiln_text(text));
+    kiln_expander_fail(self, self->variants, "'#' or '##' makes a token past the limit of %d bytes",
+                       MAX_TOKEN_LENGTH);
     return NULL;
 }
 
 static const kiln_symbol *quote(kiln_expander *self, const kiln_token *tokens, size_t count) {
+    if (!kiln_expander_spend(self, 16 + 4 * kiln_weigh(tokens, count)))
+        return NULL;
     kiln_buffer plain = {0}, quoted = {0};
     kiln_spell(tokens, count, &plain);
     KILN_PUSH(quoted, '"');
@@ -109,8 +110,7 @@ static const kiln_symbol *quote(kiln_expander *self, const kiln_token *tokens, s
         KILN_PUSH(quoted, plain.items[i]);
     }
     KILN_PUSH(quoted, '"');
-    const kiln_symbol *symbol =
-        quoted.count <= MAX_TOKEN_LENGTH ? kiln_symbol_of(self->symbols, kiln_text(&quoted)) : NULL;
+    const kiln_symbol *symbol = make_symbol(self, &quoted);
     if (!symbol)
         kiln_expander_fail(self, self->variants, "'#' gives no valid string here");
     free(plain.items);
@@ -123,8 +123,7 @@ static bool paste(kiln_expander *self, kiln_tokens *out, size_t at) {
     kiln_token *left = &out->items[at - 1];
     kiln_buffer text = {0};
     kiln_print(&text, "%s%s", left->symbol->text, left[1].symbol->text);
-    const kiln_symbol *joined =
-        text.count <= MAX_TOKEN_LENGTH ? kiln_symbol_of(self->symbols, kiln_text(&text)) : NULL;
+    const kiln_symbol *joined = make_symbol(self, &text);
     free(text.items);
     if (!joined) {
         kiln_expander_fail(self, self->variants, "'%.64s' ## '%.64s' does not give one token",
@@ -150,14 +149,16 @@ static bool substitute(kiln_expander *self, const kiln_macro *macro, const call 
         size_t count;
         const kiln_token *argument;
         if (kiln_is(token.symbol, "#") && !last &&
-            (argument = argument_for(macro, arguments, &macro->body[i + 1], &count))) {
+            (argument = argument_for(arguments, &macro->body[i + 1], &count))) {
             if (!(token.symbol = quote(self, argument, count)))
                 return false;
             KILN_PUSH(*out, token);
             i++;
-        } else if (!(argument = argument_for(macro, arguments, &token, &count))) {
+        } else if (!(argument = argument_for(arguments, &macro->body[i], &count))) {
             KILN_PUSH(*out, token);
         } else if (joins || (!last && kiln_is(macro->body[i + 1].symbol, "##"))) {
+            if (!kiln_expander_spend(self, count))
+                return false;
             for (size_t a = 0; a < count; a++)
                 KILN_PUSH(*out, argument[a]);
         } else if (!expand(self, argument, count, out, arguments->depth + 1)) {
@@ -167,7 +168,8 @@ static bool substitute(kiln_expander *self, const kiln_macro *macro, const call 
             return false;
         operand_start = joins ? operand_start : start;
     }
-    return kiln_expander_spend(self, out->count + 1);
+    return kiln_expander_spend(self,
+                               kiln_weigh(out->items, out->count) + macro->body_count / 2 + 1);
 }
 
 static bool replace(kiln_expander *self, size_t base, kiln_name *name, kiln_macro macro,
@@ -247,7 +249,7 @@ static bool expand(kiln_expander *self, const kiln_token *tokens, size_t count, 
         return false;
     }
     const size_t base = self->pending.count;
-    bool good = kiln_expander_spend(self, count);
+    bool good = kiln_expander_spend(self, kiln_weigh(tokens, count));
     push_pending(self, tokens, count);
     /* After a failure the rest is still taken, so that no macro stays busy. */
     for (kiln_token token; take(self, base, &token);)

@@ -3,6 +3,10 @@
 
 #include <stdio.h>
 
+enum {
+    MAX_QUESTIONS = 2048 /* each starts glslang */
+};
+
 kiln_name *kiln_name_find(const kiln_expander *self, const kiln_symbol *symbol) {
     const uint32_t at = kiln_map_get(&self->name_index, kiln_symbol_key(symbol));
     return at == KILN_NONE ? NULL : self->names.items[at];
@@ -64,8 +68,15 @@ static kiln_node ask_compiler(void *user, kiln_diagram *diagram, uint32_t versio
     const question *asked = user;
     kiln_expander *self = asked->self;
     const kiln_expand_desc *desc = self->desc;
+    const kiln_macro macro = self->macros.items[version];
+    if (!self->recipe->compiler && ++self->questions > MAX_QUESTIONS)
+        kiln_expander_fail(self, KILN_ALWAYS,
+                           "the stage passes the limit of %d tests of different GL_ names",
+                           MAX_QUESTIONS);
+    if (!kiln_expander_spend(self, 4 * kiln_weigh(macro.body, macro.body_count)))
+        return KILN_NEVER;
     kiln_buffer line = {0};
-    kiln_spell(self->macros.items[version].body, self->macros.items[version].body_count, &line);
+    kiln_spell(macro.body, macro.body_count, &line);
     uint32_t value;
     const bool defined = desc->builtin(desc->user, desc, kiln_text(&line), asked->name, &value);
     free(line.items);
@@ -125,9 +136,12 @@ void kiln_names_start(kiln_expander *self) {
     }
 }
 
-static bool share_a_feature(const kiln_shader *shader, const char *a, const char *b) {
+static bool share_a_feature(kiln_expander *self, const char *a, const char *b) {
+    const kiln_shader *shader = &self->recipe->shader;
     for (const kiln_feature *feature = shader->features;
          feature < shader->features + shader->feature_count; feature++) {
+        if (feature->values && !kiln_expander_spend(self, feature->value_count / 8))
+            return false;
         int found = 0;
         for (uint32_t i = 0; feature->values && i < feature->value_count; i++)
             found += !strcmp(feature->values[i], a) || !strcmp(feature->values[i], b);
@@ -145,9 +159,9 @@ kiln_node kiln_value_stand_in(kiln_expander *self, const kiln_name *name) {
     kiln_node number = kiln_node_constant(diagram, name->number);
     if (kiln_node_where(diagram, name->definitions, 0) == KILN_NEVER)
         return number;
-    for (size_t i = 0; i < self->defined_values.count; i++) {
+    for (size_t i = 0; i < self->defined_values.count && kiln_expander_spend(self, 1); i++) {
         const kiln_name *other = self->defined_values.items[i];
-        if (!share_a_feature(&self->recipe->shader, name->symbol->text, other->symbol->text))
+        if (!share_a_feature(self, name->symbol->text, other->symbol->text))
             continue;
         const uint32_t moved =
             name->number < other->number ? name->number - far : name->number + far;

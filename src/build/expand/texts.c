@@ -53,18 +53,17 @@ typedef struct divider {
     kiln_diagram *diagram;
     KILN_LIST(open_condition) open; /* a stack of lists, one for each feature chosen */
     kiln_numbers held;
+    kiln_numbers links; /* for as many of those as a text has needed, its place in texts->held */
     kiln_map states;
     atomic_llong *room;
 } divider;
 
 static kiln_node divide(divider *self, size_t first, kiln_node wanted, kiln_digest held);
 
-/* Moves a condition to the list being built, to those that hold, or nowhere. The digest of those
- * that hold is a sum, so their order does not matter. */
+/* Moves a condition to the list being built, to those that hold, or nowhere. */
 static void sort_condition(divider *self, open_condition item, kiln_digest *held) {
     if (item.rest == KILN_ALWAYS) {
-        const kiln_digest own = kiln_hash128(&item.condition, sizeof item.condition);
-        *held = (kiln_digest){held->low + own.low, held->high + own.high};
+        *held = kiln_digest_sum(*held, kiln_hash128(&item.condition, sizeof item.condition));
         KILN_PUSH(self->held, item.condition);
     } else if (item.rest != KILN_NEVER) {
         KILN_PUSH(self->open, item);
@@ -97,15 +96,20 @@ static kiln_node split(divider *self, size_t first, uint32_t level, kiln_node wa
         kiln_node_push(diagram, divide(self, end, still_wanted, now_held));
         self->open.count = end;
         self->held.count = held_count;
+        self->links.count = self->links.count < held_count ? self->links.count : held_count;
     }
     return kiln_node_close(diagram, level);
 }
 
 static kiln_node add_text(divider *self) {
     kiln_texts *texts = self->texts;
-    for (size_t i = 0; i < self->held.count; i++)
-        KILN_PUSH(texts->held, self->held.items[i]);
-    KILN_PUSH(texts->held_ends, (uint32_t)texts->held.count);
+    uint32_t first = self->links.count ? KILN_LAST(self->links) : KILN_NONE;
+    while (self->links.count < self->held.count) {
+        KILN_PUSH(texts->held, (kiln_held){self->held.items[self->links.count], first});
+        first = (uint32_t)texts->held.count - 1;
+        KILN_PUSH(self->links, first);
+    }
+    KILN_PUSH(texts->first_held, first);
     --*self->room;
     return kiln_node_constant(self->diagram, ++texts->count);
 }
@@ -145,10 +149,11 @@ bool kiln_texts_divide(kiln_texts *texts, kiln_diagram *diagram, kiln_node wante
         divide(&self, 0, kiln_node_except(diagram, wanted, texts->failed), held);
     free(self.open.items);
     free(self.held.items);
+    free(self.links.items);
     kiln_map_free(&self.states);
     const bool fits = *room >= 0;
     if (!fits)
-        texts->held.count = texts->held_ends.count = texts->count = 0;
+        texts->held.count = texts->first_held.count = texts->count = 0;
     texts->text_of =
         fits ? kiln_node_choose(diagram, texts->failed, KILN_NEVER, text_of) : KILN_NEVER;
     return fits;
@@ -175,9 +180,8 @@ void kiln_texts_levels(const kiln_texts *texts, const kiln_diagram *diagram, boo
 /* A flag for each chunk: whether the text has it. The caller frees it. */
 static char *chunks_of(const kiln_texts *texts, uint32_t text) {
     char *present = kiln_new(texts->chunks.count + 1, 1);
-    for (uint32_t i = text ? texts->held_ends.items[text - 1] : 0; i < texts->held_ends.items[text];
-         i++)
-        for (uint32_t chunk = texts->conditions.items[texts->held.items[i]].first_chunk;
+    for (uint32_t i = texts->first_held.items[text]; i != KILN_NONE; i = texts->held.items[i].next)
+        for (uint32_t chunk = texts->conditions.items[texts->held.items[i].condition].first_chunk;
              chunk != KILN_NONE; chunk = texts->chunks.items[chunk].next)
             present[chunk] = 1;
     return present;
@@ -230,6 +234,6 @@ void kiln_texts_free(kiln_texts *texts) {
     free(texts->lines.items);
     free(texts->bytes.items);
     free(texts->held.items);
-    free(texts->held_ends.items);
+    free(texts->first_held.items);
     kiln_map_free(&texts->condition_index);
 }

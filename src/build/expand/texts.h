@@ -29,6 +29,11 @@ typedef struct kiln_condition {
     uint32_t first_chunk, last_chunk;
 } kiln_condition;
 
+/* A link in a list of conditions. Texts share the links that they have in common. */
+typedef struct kiln_held {
+    uint32_t condition, next;
+} kiln_held;
+
 /* Start it zeroed but for `wgsl`. */
 typedef struct kiln_texts {
     bool wgsl;
@@ -44,8 +49,8 @@ typedef struct kiln_texts {
     /* Filled by kiln_texts_divide. */
     uint32_t count;
     kiln_node text_of; /* a variant's text plus one, or 0 */
-    kiln_numbers held; /* for each text, the conditions that hold */
-    kiln_numbers held_ends;
+    KILN_LIST(kiln_held) held;
+    kiln_numbers first_held; /* for each text, the list of the conditions that hold */
 } kiln_texts;
 
 void kiln_texts_add_symbol(kiln_texts *texts, kiln_node set, const kiln_symbol *symbol);

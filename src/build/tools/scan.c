@@ -1,10 +1,7 @@
 #include "build/tools/scan.h"
 
 #include "build/base/files.h"
-
-enum {
-    MAX_DEPTH = 200 /* of includes */
-};
+#include "build/expand/expand.h"
 
 #define COMPARISONS " == != < <= > >= "
 
@@ -155,9 +152,7 @@ static const kiln_source *find_include(const directive *at, const char *name, bo
 
 static void scan_include(const directive *at) {
     kiln_buffer text = {0};
-    for (const kiln_token *token = at->name + 1; token < at->end; token++)
-        kiln_print(&text, "%s%s", text.count && token->flags & KILN_SPACE_BEFORE ? " " : "",
-                   token->symbol->text);
+    kiln_spell(at->name + 1, (size_t)(at->end - at->name - 1), &text);
     if (text.count > 2 && strchr("\"<", text.items[0])) {
         KILN_LAST(text) = 0;
         const kiln_source *found = find_include(at, text.items + 1, text.items[0] == '"');
@@ -175,7 +170,7 @@ static void scan_include(const directive *at) {
 
 static void scan_directive(const directive *at) {
     const kiln_symbol *word = at->name->symbol;
-    if (kiln_is_among(word, " if ifdef ifndef elif else endif "))
+    if (kiln_is_among(word, KILN_CONDITIONALS))
         scan_branch(at);
     else if (!is_dead(at->scan) && kiln_is(word, "define"))
         scan_define(at);
@@ -206,23 +201,31 @@ static void scan_file(kiln_scan *scan, const kiln_source *source, kiln_dialect d
                       uint32_t depth) {
     const struct kiln_lexed *lexed = &source->lexed[dialect];
     const size_t visits = scan->visited.count;
-    if (depth > MAX_DEPTH || kiln_map_add(&scan->visited, source->identity, visits) != visits)
+    if (depth > KILN_MAX_INCLUDE_DEPTH ||
+        kiln_map_add(&scan->visited, source->identity, visits) != visits)
         return;
-    if (lexed->mistake) {
-        kiln_draft_say(scan->draft, KILN_SEVERITY_ERROR, source->name, lexed->mistake_line, "%s",
-                       lexed->mistake);
+    uint32_t line;
+    const char *mistake = kiln_lexed_mistake(lexed, &line);
+    if (mistake) {
+        kiln_draft_say(scan->draft, KILN_SEVERITY_ERROR, source->name, line, "%s", mistake);
         return;
     }
     statement state = {0};
     const kiln_token *end = lexed->tokens.items + lexed->tokens.count;
     for (const kiln_token *token = lexed->tokens.items, *next; token < end; token = next) {
-        const bool starts = token->flags & KILN_LINE_START && kiln_is(token->symbol, "#");
+        const bool starts = kiln_starts_directive(token);
         for (next = token + 1; starts && next < end && !(next->flags & KILN_LINE_START);)
             next++;
         if (next > token + 1)
             scan_directive(&(directive){scan, source, dialect, depth, token + 1, next});
         else if (!is_dead(scan))
             scan_code(scan, &state, token, end);
+        if (scan->blocks.count > KILN_MAX_IF_DEPTH) {
+            kiln_draft_say(scan->draft, KILN_SEVERITY_ERROR, source->name, token->line,
+                           "#if is nested more than %d deep", KILN_MAX_IF_DEPTH);
+            scan->blocks.count = 0;
+            return;
+        }
     }
 }
 
@@ -255,29 +258,31 @@ static int compare_numbers(const void *a, const void *b) {
     return KILN_ORDER(*(const int32_t *)a, *(const int32_t *)b);
 }
 
-static void add_value(kiln_strings *values, const char *value) {
-    for (size_t i = 0; i < values->count; i++)
-        if (!strcmp(values->items[i], value))
-            return;
-    KILN_PUSH(*values, value);
+static void add_value(kiln_strings *values, kiln_map *seen, const char *value) {
+    if (kiln_map_add(seen, kiln_string_key(value), values->count) == values->count)
+        KILN_PUSH(*values, value);
 }
 
 void kiln_guess_values(const kiln_scan *scan, kiln_guess *guess, kiln_strings *values) {
     kiln_strings names = {0};
+    kiln_map named = {0}, seen = {0};
     values->count = 0;
     for (size_t i = 0; i < guess->names.count; i++)
         if (!kiln_scan_is_feature(scan, guess->names.items[i]))
-            add_value(&names, guess->names.items[i]->text);
+            add_value(&names, &named, guess->names.items[i]->text);
     if (guess->valued && guess->preset)
-        add_value(values, guess->preset);
+        add_value(values, &seen, guess->preset);
     if (guess->valued && names.count + values->count < 2)
-        add_value(values, "0");
+        add_value(values, &seen, "0");
     KILN_SORT(guess->numbers, compare_numbers);
     for (size_t i = 0; i < guess->numbers.count; i++)
-        add_value(values, kiln_arena_print(&scan->draft->arena, "%d", guess->numbers.items[i]));
+        add_value(values, &seen,
+                  kiln_arena_print(&scan->draft->arena, "%d", guess->numbers.items[i]));
     for (size_t i = 0; i < names.count; i++)
-        add_value(values, names.items[i]);
+        add_value(values, &seen, names.items[i]);
     if (values->count == 1)
-        add_value(values, strcmp(values->items[0], "1") ? "1" : "0");
+        add_value(values, &seen, strcmp(values->items[0], "1") ? "1" : "0");
     free(names.items);
+    kiln_map_free(&named);
+    kiln_map_free(&seen);
 }

@@ -59,6 +59,8 @@ static kiln_node intern(kiln_diagram *diagram, uint32_t level, const uint32_t *w
         node.payload = (uint32_t)diagram->children.count;
         for (uint32_t i = 0; i < diagram->widths[level]; i++)
             KILN_PUSH(diagram->children, words[i]);
+    } else {
+        diagram->budget -= 2; /* it takes the room of a node of two children */
     }
     KILN_PUSH(diagram->nodes, node);
     *slot = (uint32_t)diagram->nodes.count;

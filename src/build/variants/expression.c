@@ -37,7 +37,7 @@ bool kiln_expression_accept(kiln_expression *expression, const char *text) {
 }
 
 void kiln_expression_expected(kiln_expression *expression, const char *what) {
-    if (expression->error.code)
+    if (expression->error.code || kiln_diagram_spent(expression->diagram))
         return;
     expression->error_at = expression->at;
     kiln_error_set(&expression->error, KILN_ERROR_ARGUMENT, "expected %s", what);
@@ -101,8 +101,8 @@ static const binary_operator *next_operator(const kiln_expression *self) {
 static kiln_node read_binary(kiln_expression *self, int lowest, kiln_node active) {
     kiln_diagram *diagram = self->diagram;
     kiln_node left = read_unary(self, active);
-    for (const binary_operator *next;
-         !self->error.code && (next = next_operator(self)) && next->precedence > lowest;) {
+    for (const binary_operator *next; !self->error.code && !kiln_diagram_spent(diagram) &&
+                                      (next = next_operator(self)) && next->precedence > lowest;) {
         self->at++;
         kiln_node right;
         if (next->operation == KILN_AND || next->operation == KILN_OR) {

@@ -22,7 +22,7 @@ struct kiln_expression {
     uint32_t depth;
 };
 
-/* Reads all the tokens. The result means nothing if `error.code` is set. */
+/* Reads all the tokens. The result means nothing if `error.code` is set or the diagram is spent. */
 kiln_node kiln_expression_evaluate(kiln_expression *expression, kiln_node active);
 
 /* Consumes the next token if it is `text`. */

@@ -12,6 +12,9 @@ enum {
     KILN_MAX_MANIFEST_SIZE = 16 << 20
 };
 
+#define KILN_ESCAPE_HINT                                                                           \
+    "in YAML's double quotes a backslash starts an escape, so write paths with /"
+
 typedef struct kiln_place {
     uint32_t line, column;
 } kiln_place;
@@ -65,6 +68,8 @@ struct kiln_manifest {
     kiln_recipe *recipes; /* in order of name */
     kiln_shader *shaders; /* the same again, side by side for searching */
     uint32_t count;
+    int64_t steps; /* that the rules of the shaders solved so far took */
+    size_t rule_tokens;
 };
 
 bool kiln_manifest_read(const char *path, kiln_buffer *text, kiln_error *error);
