@@ -3,96 +3,14 @@
 #include "core/suggest.h"
 
 enum {
-    MAX_NESTING = 32,
     MAX_ITEMS = 2000000
 };
 
-#define QUOTE_IT "YAML reads a leading '!' as a tag, so put the expression in quotes"
-
-static kiln_place place_of(yaml_mark_t mark) {
-    return (kiln_place){(uint32_t)mark.line + 1, (uint32_t)mark.column + 1};
-}
-
-kiln_place kiln_node_place(const yaml_node_t *node) {
-    return place_of(node->start_mark);
-}
-
-/* The start of a line, counted from 0, in text that ends with a zero byte. */
-static const char *line_at(const char *text, size_t line) {
-    for (const char *next; line && (next = strchr(text, '\n')); line--)
-        text = next + 1;
-    return text;
-}
-
-static bool reject_syntax(kiln_manifest *manifest, const yaml_parser_t *parser,
-                          const kiln_buffer *text) {
-    const char *problem = parser->problem ? parser->problem : "cannot be parsed";
-    if (parser->error == YAML_READER_ERROR) {
-        kiln_place place = {1, 0};
-        for (size_t i = 0; i < parser->problem_offset && i < text->count; i++)
-            place.line += text->items[i] == '\n';
-        return KILN_REJECT(manifest, place, "%s; save the manifest as UTF-8", problem);
-    }
-    const char *all = kiln_arena_copy(&manifest->arena, text->items, text->count);
-    const char *line = line_at(all, parser->problem_mark.line);
-    const char *first = line + strcspn(line, "!\"'#\n");
-    const char *hint = line[strspn(line, " ")] == '\t' ? "; indent with spaces, not tabs"
-                       : *first == '!'                 ? "; " QUOTE_IT
-                       : strstr(all, "\xc2\xa0")
-                           ? "; the file has a no-break space, which is no space to YAML"
-                           : "";
-    return KILN_REJECT(manifest, place_of(parser->problem_mark), "%s%s%s%s",
-                       parser->context ? parser->context : "", parser->context ? ": " : "", problem,
-                       hint);
-}
-
-static void start_parser(yaml_parser_t *parser, const kiln_buffer *text) {
-    yaml_parser_initialize(parser);
-    yaml_parser_set_input_string(parser, (const unsigned char *)(text->count ? text->items : ""),
-                                 text->count);
-}
-
-/* What the tree would hide or be slow to build: tags, further documents and deep nesting. */
-static bool check_events(kiln_manifest *manifest, const kiln_buffer *text) {
-    yaml_parser_t parser;
-    start_parser(&parser, text);
-    uint32_t depth = 0, documents = 0;
-    bool good = true;
-    for (bool more = true; good && more;) {
-        yaml_event_t event;
-        if (!yaml_parser_parse(&parser, &event)) {
-            good = reject_syntax(manifest, &parser, text);
-            break;
-        }
-        const kiln_place place = place_of(event.start_mark);
-        const bool scalar = event.type == YAML_SCALAR_EVENT;
-        const bool opens =
-            event.type == YAML_SEQUENCE_START_EVENT || event.type == YAML_MAPPING_START_EVENT;
-        depth += opens;
-        depth -= event.type == YAML_SEQUENCE_END_EVENT || event.type == YAML_MAPPING_END_EVENT;
-        documents += event.type == YAML_DOCUMENT_START_EVENT;
-        if (depth > MAX_NESTING)
-            good = KILN_REJECT(manifest, place, "nested more than %d deep", MAX_NESTING);
-        else if (documents > 1 && (opens || (scalar && event.data.scalar.length)))
-            good = KILN_REJECT(manifest, place, "a second YAML document; a manifest is one");
-        else if (scalar && event.data.scalar.tag && event.data.scalar.tag[0] == '!')
-            good = KILN_REJECT(manifest, place, QUOTE_IT);
-        more = event.type != YAML_STREAM_END_EVENT;
-        yaml_event_delete(&event);
-    }
-    yaml_parser_delete(&parser);
-    return good;
-}
-
-bool kiln_document_load(kiln_document *document, const kiln_buffer *text) {
-    if (!check_events(document->manifest, text))
-        return false;
-    yaml_parser_t parser;
-    start_parser(&parser, text);
-    const bool good = yaml_parser_load(&parser, &document->yaml) ||
-                      reject_syntax(document->manifest, &parser, text);
-    yaml_parser_delete(&parser);
-    return good;
+bool kiln_document_spend(kiln_document *document, const yaml_node_t *node, size_t items) {
+    return (document->visited += items) <= MAX_ITEMS ||
+           KILN_REJECT(document->manifest, kiln_node_place(node),
+                       "with aliases and shared settings followed, the manifest has over %d items",
+                       MAX_ITEMS);
 }
 
 bool kiln_document_is_null(const yaml_node_t *node) {
@@ -114,7 +32,8 @@ bool kiln_document_text(kiln_document *document, const yaml_node_t *node, const 
         return KILN_REJECT(manifest, kiln_node_place(node), "%s is empty", what);
     if (strlen(value) != node->data.scalar.length)
         return KILN_REJECT(manifest, kiln_node_place(node), "%s holds a zero byte", what);
-    document->visited += node->data.scalar.length / 64;
+    if (!kiln_document_spend(document, node, node->data.scalar.length / 64))
+        return false;
     *text = kiln_arena_string(&manifest->arena, value);
     return true;
 }
@@ -145,12 +64,6 @@ bool kiln_document_flag(kiln_document *document, const yaml_node_t *node, const 
     return true;
 }
 
-static bool visit(kiln_document *document, const yaml_node_t *node, size_t items) {
-    return (document->visited += items) <= MAX_ITEMS ||
-           KILN_REJECT(document->manifest, kiln_node_place(node),
-                       "with its aliases followed, the manifest has over %d items", MAX_ITEMS);
-}
-
 bool kiln_document_list(kiln_document *document, const yaml_node_t *node, const char *what,
                         kiln_items *list) {
     if (node && node->type == YAML_MAPPING_NODE)
@@ -159,7 +72,7 @@ bool kiln_document_list(kiln_document *document, const yaml_node_t *node, const 
     list->count = single
                       ? !kiln_document_is_null(node)
                       : (uint32_t)(node->data.sequence.items.top - node->data.sequence.items.start);
-    if (node && !visit(document, node, list->count))
+    if (node && !kiln_document_spend(document, node, list->count))
         return false;
     list->items = kiln_arena_new(&document->manifest->arena, list->count, sizeof *list->items);
     for (uint32_t i = 0; i < list->count; i++) {
@@ -196,8 +109,10 @@ static bool gather(gathering *self, const yaml_node_t *node, uint32_t depth) {
     if (node->type != YAML_MAPPING_NODE)
         return KILN_REJECT(document->manifest, kiln_node_place(node),
                            "%s must be a mapping of 'key: value'", self->what);
-    if (depth > MAX_NESTING)
-        return KILN_REJECT(document->manifest, kiln_node_place(node), "a mapping merges itself");
+    if (depth > KILN_MAX_YAML_DEPTH)
+        return KILN_REJECT(document->manifest, kiln_node_place(node),
+                           "a mapping merges itself, or merges nest more than %d deep",
+                           KILN_MAX_YAML_DEPTH);
     const yaml_node_pair_t *pair = node->data.mapping.pairs.start;
     const yaml_node_t *merged = NULL;
     const size_t first_own = self->pairs.count;
@@ -205,7 +120,8 @@ static bool gather(gathering *self, const yaml_node_t *node, uint32_t depth) {
         const yaml_node_t *key = yaml_document_get_node(&document->yaml, pair->key);
         kiln_item item = {NULL, kiln_node_place(key),
                           yaml_document_get_node(&document->yaml, pair->value)};
-        if (!visit(document, node, 1) || !kiln_document_text(document, key, "a key", &item.key))
+        if (!kiln_document_spend(document, node, 1) ||
+            !kiln_document_text(document, key, "a key", &item.key))
             return false;
         if (!strcmp(item.key, "<<") && !merged) {
             merged = item.value;

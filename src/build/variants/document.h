@@ -6,6 +6,11 @@
 
 #include <yaml.h>
 
+enum {
+    KILN_MAX_YAML_DEPTH = 32,
+    KILN_MAX_WRITTEN_ITEMS = 2000000
+};
+
 typedef struct kiln_document {
     kiln_manifest *manifest;
     yaml_document_t yaml;
@@ -27,7 +32,17 @@ typedef struct kiln_items {
 /* On success, release it with yaml_document_delete(&document->yaml). */
 bool kiln_document_load(kiln_document *document, const kiln_buffer *text);
 
-kiln_place kiln_node_place(const yaml_node_t *node);
+static inline kiln_place kiln_mark_place(yaml_mark_t mark) {
+    return (kiln_place){(uint32_t)mark.line + 1, (uint32_t)mark.column + 1};
+}
+
+static inline kiln_place kiln_node_place(const yaml_node_t *node) {
+    return kiln_mark_place(node->start_mark);
+}
+
+/* Counts items against the manifest's limit. The functions below count what they read. */
+bool kiln_document_spend(kiln_document *document, const yaml_node_t *node, size_t items);
+
 /* Missing, empty, ~ or null. */
 bool kiln_document_is_null(const yaml_node_t *node);
 

@@ -3,6 +3,10 @@
 #include "build/variants/compiler.h"
 #include "pack/variant.h"
 
+enum {
+    MAX_SHADERS = 100000
+};
+
 /* A shader may repeat any setting of the manifest's. */
 enum {
     TARGETS,
@@ -31,6 +35,7 @@ typedef struct reader {
     kiln_arena *arena;
     const char *folder;
     KILN_LIST(kiln_rule) rules;
+    kiln_map top_defines; /* by name */
     uint32_t asked_targets, served_targets;
 } reader;
 
@@ -70,7 +75,6 @@ static bool read_targets(reader *self, const yaml_node_t *node, uint32_t *target
             return false;
         if (!kiln_target_parse(name, &target, &error))
             return KILN_REJECT(self->manifest, item->place, "%s", error.message);
-
         if (*targets >> target & 1)
             return KILN_REJECT(self->manifest, item->place, "duplicate target '%s'", name);
         *targets |= 1u << target;
@@ -118,9 +122,7 @@ static bool read_defines(reader *self, const yaml_node_t *node, kiln_recipe *rec
         if (!kiln_document_is_null(pair->value) &&
             !read_maybe_empty(self, pair->value, "a define", &define.value))
             return false;
-        uint32_t at = 0;
-        while (at < inherited && strcmp(defines[at].name, define.name) != 0)
-            at++;
+        const uint32_t at = kiln_map_get(&self->top_defines, kiln_string_key(define.name));
         defines[at < inherited ? at : recipe->define_count++] = define;
     }
     return true;
@@ -336,7 +338,10 @@ static bool read_shader(reader *self, const kiln_item *pair, kiln_recipe *recipe
     for (const char *at = pair->key; *at; at++)
         if ((unsigned char)*at < ' ')
             return KILN_REJECT(self->manifest, pair->place, "a shader's name must be one line");
-    if (!kiln_document_fields(&self->document, pair->value, "a shader", keys, KILN_COUNT_OF(keys),
+    /* The recipe starts as the manifest's settings, and gets its own copy of these. */
+    const size_t inherited = (size_t)recipe->define_count + recipe->include_count;
+    if (!kiln_document_spend(&self->document, pair->value, inherited / 4) ||
+        !kiln_document_fields(&self->document, pair->value, "a shader", keys, KILN_COUNT_OF(keys),
                               fields) ||
         !read_settings(self, fields, recipe) || !read_stages(self, fields[STAGES], recipe) ||
         !settle_targets(self, fields[TARGETS] != NULL, recipe) ||
@@ -372,6 +377,11 @@ static bool read_root(reader *self) {
         return KILN_REJECT(manifest,
                            fields[SHADERS] ? kiln_node_place(fields[SHADERS]) : (kiln_place){1, 1},
                            "the manifest lists no 'shaders'");
+    if (shaders.count > MAX_SHADERS)
+        return KILN_REJECT(manifest, shaders.items[MAX_SHADERS].place,
+                           "a manifest may have at most %d shaders", MAX_SHADERS);
+    for (uint32_t i = 0; i < defaults.define_count; i++)
+        kiln_map_add(&self->top_defines, kiln_string_key(defaults.defines[i].name), i);
     manifest->recipes = kiln_arena_new(self->arena, shaders.count, sizeof *manifest->recipes);
     for (; manifest->count < shaders.count; manifest->count++) {
         manifest->recipes[manifest->count] = defaults;
@@ -399,5 +409,6 @@ bool kiln_manifest_parse(kiln_manifest *manifest, const kiln_buffer *text) {
     const bool good = read_root(&self);
     yaml_document_delete(&self.document.yaml);
     free(self.rules.items);
+    kiln_map_free(&self.top_defines);
     return good;
 }

@@ -6,13 +6,21 @@
 #include "core/suggest.h"
 #include "pack/variant.h"
 
+/* For all the shaders of a manifest together. */
+enum {
+    MAX_RULE_TOKENS = 4000000,
+    MAX_STEPS = 7000000
+};
+
 typedef struct solver {
     kiln_manifest *manifest;
     kiln_recipe *recipe;
     kiln_space *space;
     kiln_tokens tokens; /* of all rules */
     kiln_numbers rule_ends;
+    kiln_numbers groups; /* the features of each rule */
     const kiln_token *rule_start;
+    kiln_map defines; /* by name, once a rule has asked for one */
 } solver;
 
 static uint32_t feature_named(const kiln_space *space, const char *name) {
@@ -50,23 +58,27 @@ static bool index_names(solver *self) {
 }
 
 /* Splits the rules into tokens, and lists the features of each. */
-static void scan_rules(solver *self, kiln_numbers *groups) {
+static bool scan_rules(solver *self) {
     for (uint32_t i = 0; i < self->recipe->shader.rule_count + self->recipe->keep_count; i++) {
         const kiln_rule *rule = &self->recipe->rules[i];
         size_t at = self->tokens.count;
         kiln_lex(&self->manifest->symbols, rule->expression, strlen(rule->expression), KILN_GLSL,
                  &self->tokens);
         KILN_PUSH(self->rule_ends, (uint32_t)self->tokens.count);
+        if ((self->manifest->rule_tokens += self->tokens.count - at) > MAX_RULE_TOKENS)
+            return KILN_REJECT(self->manifest, rule->place,
+                               "the rules of the manifest have over %d tokens", MAX_RULE_TOKENS);
         if (rule->feature != KILN_NONE)
-            KILN_PUSH(*groups, rule->feature);
+            KILN_PUSH(self->groups, rule->feature);
         for (; at < self->tokens.count; at++) {
             const uint32_t feature =
                 feature_named(self->space, self->tokens.items[at].symbol->text);
             if (feature != KILN_NONE)
-                KILN_PUSH(*groups, feature);
+                KILN_PUSH(self->groups, feature);
         }
-        KILN_PUSH(*groups, KILN_NONE);
+        KILN_PUSH(self->groups, KILN_NONE);
     }
+    return true;
 }
 
 /* Key bits follow the levels, so that a pack can test several neighbours in one step. */
@@ -74,13 +86,10 @@ static void lay_out(solver *self) {
     kiln_arena *arena = &self->manifest->arena;
     kiln_space *space = self->space;
     const uint32_t count = self->recipe->shader.feature_count;
-    kiln_numbers groups = {0};
-    scan_rules(self, &groups);
     uint32_t *widths = kiln_arena_new(arena, count, sizeof *widths);
     space->level_of = kiln_arena_new(arena, count, sizeof *space->level_of);
     space->feature_at = kiln_arena_new(arena, count, sizeof *space->feature_at);
-    kiln_order_features(count, &groups, space->feature_at);
-    free(groups.items);
+    kiln_order_features(count, &self->groups, space->feature_at);
     for (uint32_t level = 0; level < count; level++) {
         kiln_feature *feature = &self->recipe->features[space->feature_at[level]];
         const uint32_t width = kiln_feature_width(feature);
@@ -130,11 +139,13 @@ static void reject_name(const solver *self, kiln_expression *expression) {
     kiln_suggestion_append(&suggestion, &expression->error);
 }
 
-static bool define_number(const solver *self, const char *name, uint32_t *number) {
-    for (uint32_t i = 0; i < self->recipe->define_count; i++)
-        if (!strcmp(self->recipe->defines[i].name, name))
-            return kiln_value_number(&self->space->numbers, self->recipe->defines[i].value, number);
-    return false;
+static bool define_number(solver *self, const char *name, uint32_t *number) {
+    const kiln_define *defines = self->recipe->defines;
+    for (size_t i = self->defines.count; i < self->recipe->define_count; i++)
+        kiln_map_add(&self->defines, kiln_string_key(defines[i].name), i);
+    const uint32_t at = kiln_map_get(&self->defines, kiln_string_key(name));
+    return at != KILN_NONE && strnlen(defines[at].value, KILN_MAX_NAME + 1) <= KILN_MAX_NAME &&
+           kiln_value_number(&self->space->numbers, defines[at].value, number);
 }
 
 static kiln_node read_name(kiln_expression *expression, kiln_node active) {
@@ -167,6 +178,19 @@ static kiln_node feature_on(kiln_space *space, uint32_t feature) {
     return kiln_node_except(&space->diagram, KILN_ALWAYS, kiln_space_literal(space, feature, 0));
 }
 
+static bool reject_tangle(solver *self, kiln_place place) {
+    if (MAX_STEPS - self->manifest->steps < KILN_DIAGRAM_BUDGET)
+        return KILN_REJECT(self->manifest, place,
+                           "with those of '%s', the rules of the manifest pass the limit of %d "
+                           "steps to solve; split the manifest",
+                           self->recipe->shader.name, MAX_STEPS);
+    return KILN_REJECT(self->manifest, place,
+                       "the rules of '%s' tie too many features to each other to be solved in the "
+                       "limit of %d steps; split the shader, or merge exclusive switches into one "
+                       "feature",
+                       self->recipe->shader.name, KILN_DIAGRAM_BUDGET);
+}
+
 static bool solve_rule(solver *self, uint32_t index) {
     const kiln_rule *rule = &self->recipe->rules[index];
     kiln_diagram *diagram = &self->space->diagram;
@@ -183,6 +207,8 @@ static bool solve_rule(solver *self, uint32_t index) {
             place.column += expression.error_at->column - 1u;
         return KILN_REJECT(self->manifest, place, "%s", expression.error.message);
     }
+    if (kiln_diagram_spent(diagram))
+        return reject_tangle(self, place);
     if (expression.divides_by_zero != KILN_NEVER)
         return KILN_REJECT(self->manifest, place, "the rule can divide by zero");
     if (rule->feature != KILN_NONE)
@@ -207,6 +233,7 @@ static int compare_wide(const void *a, const void *b) {
 static kiln_node all_rules(kiln_space *space, uint32_t count) {
     uint64_t *by_level = kiln_new(count, sizeof *by_level);
     kiln_node *sets = kiln_new(count, sizeof *sets);
+    space->diagram.budget -= count;
     for (uint32_t i = 0; i < count; i++)
         by_level[i] =
             (uint64_t)kiln_node_level(&space->diagram, space->rules[i]) << 32 | space->rules[i];
@@ -221,17 +248,17 @@ static kiln_node all_rules(kiln_space *space, uint32_t count) {
 
 static bool reject_contradiction(solver *self) {
     uint32_t possible = 0, impossible = self->recipe->shader.rule_count;
-    while (impossible - possible > 1) {
+    while (impossible - possible > 1 && !kiln_diagram_spent(&self->space->diagram)) {
         const uint32_t middle = possible + (impossible - possible) / 2;
-        self->space->diagram.budget = KILN_DIAGRAM_BUDGET;
         const bool none = all_rules(self->space, middle) == KILN_NEVER &&
                           !kiln_diagram_spent(&self->space->diagram);
         *(none ? &impossible : &possible) = middle;
     }
-    return KILN_REJECT(self->manifest, self->recipe->rules[possible].place,
+    const uint32_t last = impossible - 1;
+    return KILN_REJECT(self->manifest, self->recipe->rules[last].place,
                        "no variant of '%s' satisfies the rule '%s'%s", self->recipe->shader.name,
-                       self->recipe->shader.rules[possible],
-                       self->space->rules[possible] ? " together with those before it" : "");
+                       self->recipe->shader.rules[last],
+                       self->space->rules[last] ? " together with those before it" : "");
 }
 
 /* Marks each value that some reachable variant has. `free_from` counts the edges that skip a level,
@@ -291,44 +318,59 @@ static bool solve_kept(solver *self) {
     for (uint32_t i = 0; i < recipe->fallback_count; i++) {
         kiln_node variant;
         kiln_error error;
-        if (!kiln_space_variant(recipe, recipe->fallbacks[i].value, &variant, &error))
+        const bool good = kiln_space_variant(recipe, recipe->fallbacks[i].value, &variant, &error);
+        if (kiln_diagram_spent(&space->diagram))
+            return reject_tangle(self, recipe->fallbacks[i].place);
+        if (!good)
             return KILN_REJECT(self->manifest, recipe->fallbacks[i].place, "%s", error.message);
         space->kept = kiln_node_or(&space->diagram, space->kept, variant);
     }
     return true;
 }
 
+/* For messages and packs: on one line with single spaces, however the manifest was laid out. */
+static const char *rule_text(const solver *self, const kiln_rule *rule) {
+    static const char spaces[] = " \t\r\n";
+    kiln_buffer text = {0};
+    if (rule->feature != KILN_NONE)
+        kiln_print(&text, "%s requires", self->recipe->features[rule->feature].name);
+    size_t length;
+    for (const char *at = rule->expression; *(at += strspn(at, spaces)); at += length) {
+        kiln_put_text(&text, text.count ? " " : "");
+        kiln_put(&text, at, length = strcspn(at, spaces));
+    }
+    const char *result = kiln_arena_copy(&self->manifest->arena, text.items, text.count);
+    free(text.items);
+    return result;
+}
+
 static bool solve(solver *self) {
     kiln_arena *arena = &self->manifest->arena;
     kiln_shader *shader = &self->recipe->shader;
     kiln_space *space = self->space;
-    if (!index_names(self))
+    if (!index_names(self) || !scan_rules(self))
         return false;
     lay_out(self);
     const char **texts = kiln_arena_new(arena, shader->rule_count, sizeof *texts);
     shader->rules = texts;
     space->rules =
         kiln_arena_new(arena, shader->rule_count + self->recipe->keep_count, sizeof *space->rules);
-    space->diagram.budget = KILN_DIAGRAM_BUDGET;
+    const int64_t left = MAX_STEPS - self->manifest->steps;
+    const int64_t budget = left < KILN_DIAGRAM_BUDGET ? left : KILN_DIAGRAM_BUDGET;
+    space->diagram.budget = budget;
     for (uint32_t i = 0; i < shader->rule_count; i++) {
-        const kiln_rule *rule = &self->recipe->rules[i];
-        texts[i] = rule->feature == KILN_NONE
-                       ? rule->expression
-                       : kiln_arena_print(arena, "%s requires %s",
-                                          shader->features[rule->feature].name, rule->expression);
+        texts[i] = rule_text(self, &self->recipe->rules[i]);
         if (!solve_rule(self, i))
             return false;
     }
     space->reachable = all_rules(space, shader->rule_count);
-    if (space->reachable != KILN_NEVER && !solve_kept(self) && !kiln_diagram_spent(&space->diagram))
+    if (space->reachable != KILN_NEVER && !solve_kept(self))
         return false;
     if (kiln_diagram_spent(&space->diagram))
-        return KILN_REJECT(self->manifest, self->recipe->place,
-                           "the rules of '%s' tie too many features to each other to be solved; "
-                           "split the shader, or merge exclusive switches into one feature",
-                           shader->name);
+        return reject_tangle(self, self->recipe->place);
     if (space->reachable == KILN_NEVER)
         return reject_contradiction(self);
+    self->manifest->steps += budget - space->diagram.budget;
     space->diagram.budget = INT64_MAX;
     space->naive_count = kiln_count_set(arena, &space->diagram, KILN_ALWAYS);
     shader->variant_count = kiln_count_set(arena, &space->diagram, space->reachable);
@@ -342,6 +384,8 @@ bool kiln_space_solve(kiln_manifest *manifest, kiln_recipe *recipe) {
     const bool good = solve(&self);
     free(self.tokens.items);
     free(self.rule_ends.items);
+    free(self.groups.items);
+    kiln_map_free(&self.defines);
     return good;
 }
 
@@ -364,6 +408,7 @@ bool kiln_space_variant(kiln_recipe *recipe, const char *features, kiln_node *va
         *variant =
             kiln_node_and(&space->diagram, kiln_space_literal(space, feature, value), *variant);
     }
+    space->diagram.budget -= shader->rule_count;
     for (uint32_t rule = 0; good && rule < shader->rule_count; rule++)
         if (!(good = kiln_node_sample(&space->diagram, space->rules[rule], *variant)))
             kiln_shader_refuse(shader, bits, rule, error);
