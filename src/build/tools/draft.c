@@ -5,24 +5,43 @@
 
 #define LETTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ_"
 #define DIGITS "0123456789"
+#define TO_DO "\n# To look into:\n"
 
 /* A folder, which need not exist, as an absolute path with its final slash and without links. */
 static const char *absolute_folder(kiln_arena *arena, const char *folder) {
     const char *real = kiln_path_real(arena, *folder ? folder : ".");
-    if (real || !*folder)
-        return real && real[1] ? kiln_arena_print(arena, "%s/", real) : "/";
-    const char *bare = kiln_arena_copy(arena, folder, strlen(folder) - 1);
-    const char *parent = kiln_path_folder(arena, bare), *last = folder + strlen(parent);
-    const char *above = absolute_folder(arena, parent);
-    if (!strcmp(last, "../") && above[1])
-        return kiln_path_folder(arena, kiln_arena_copy(arena, above, strlen(above) - 1));
-    const bool idle = !strcmp(last, "/") || !strcmp(last, "./");
-    return idle ? above : kiln_arena_print(arena, "%s%s", above, last);
+    size_t known = strlen(folder); /* the length of the longest start that exists */
+    if (!real) {
+        known = *folder == '/';
+        real = kiln_path_real(arena, known ? "/" : ".");
+        for (const char *end; real && (end = strchr(folder + known, '/'));) {
+            const int length = (int)(end - folder - (ptrdiff_t)known) + 1;
+            const char *longer = kiln_path_real(
+                arena, kiln_arena_print(arena, "%s/%.*s", real, length, folder + known));
+            if (!longer)
+                break;
+            real = longer;
+            known += (size_t)length;
+        }
+    }
+    kiln_buffer whole = {0};
+    kiln_print(&whole, "%s/", real && real[1] ? real : "");
+    for (const char *at = folder + known, *end; (end = strchr(at, '/')); at = end + 1)
+        if (!strncmp(at, "../", 3)) {
+            while (whole.count > 1 && whole.items[--whole.count - 1] != '/')
+                ;
+        } else if (end > at && strncmp(at, "./", 2) != 0) {
+            kiln_put(&whole, at, (size_t)(end - at) + 1);
+        }
+    const char *result = kiln_arena_string(arena, kiln_text(&whole));
+    free(whole.items);
+    return result;
 }
 
 const char *kiln_draft_path(kiln_draft *draft, const char *path) {
     const char *folder = kiln_path_folder(&draft->arena, path);
-    const char *to = absolute_folder(&draft->arena, folder), *from = draft->folder;
+    kiln_arena scratch = {0};
+    const char *to = absolute_folder(&scratch, folder), *from = draft->folder;
     size_t shared = 0;
     for (size_t i = 0; from[i] && from[i] == to[i]; i++)
         shared = from[i] == '/' ? i + 1 : shared;
@@ -31,6 +50,7 @@ const char *kiln_draft_path(kiln_draft *draft, const char *path) {
         up = *from == '/' ? kiln_arena_print(&draft->arena, "../%s", up) : up;
     const char *whole =
         kiln_arena_print(&draft->arena, "%s%s%s", up, to + shared, path + strlen(folder));
+    kiln_arena_free(&scratch);
     return *whole ? whole : ".";
 }
 
@@ -59,6 +79,31 @@ bool kiln_draft_begin(kiln_draft *draft, const kiln_draft_desc *desc) {
                      desc->manifest);
 }
 
+void kiln_draft_source(kiln_draft *draft, const char *file, uint32_t line) {
+    KILN_PUSH(draft->origins,
+              (kiln_draft_origin){draft->text.count, kiln_arena_string(&draft->arena, file), line});
+}
+
+static void reject_draft(kiln_draft *draft, size_t offset, const char *why) {
+    const char *message =
+        kiln_arena_print(&draft->arena, "the draft would not be a manifest: %s", why);
+    size_t at = draft->origins.count;
+    while (at && draft->origins.items[at - 1].offset > offset)
+        at--;
+    if (at)
+        kiln_draft_say(draft, KILN_SEVERITY_ERROR, draft->origins.items[at - 1].file,
+                       draft->origins.items[at - 1].line, "%s", message);
+    else
+        kiln_error_set(&draft->error, KILN_ERROR_MANIFEST, "%s", message);
+}
+
+bool kiln_draft_goes_on(kiln_draft *draft) {
+    if (!draft->error.code &&
+        draft->text.count + draft->warnings.count > KILN_MAX_MANIFEST_SIZE - sizeof TO_DO)
+        reject_draft(draft, draft->text.count, "it is over 16 MiB");
+    return !draft->error.code;
+}
+
 static void keep_first_error(void *user, const kiln_diagnostic *diagnostic) {
     kiln_draft *draft = user;
     if (diagnostic->severity != KILN_SEVERITY_ERROR || draft->error.code)
@@ -66,15 +111,16 @@ static void keep_first_error(void *user, const kiln_diagnostic *diagnostic) {
     const char *line = kiln_text(&draft->text);
     for (uint32_t i = 1; i < diagnostic->line && strchr(line, '\n'); i++)
         line = strchr(line, '\n') + 1;
-    kiln_error_set(&draft->error, KILN_ERROR_MANIFEST,
-                   "the draft would not be a manifest: %s\n  in the line: %.*s",
-                   diagnostic->message, (int)strcspn(line, "\n"), line);
+    const size_t length = strcspn(line, "\n");
+    reject_draft(draft, (size_t)(line - draft->text.items),
+                 kiln_arena_print(&draft->arena, "%s\n  in the line: %.*s", diagnostic->message,
+                                  (int)(length < 200 ? length : 200), line));
 }
 
 bool kiln_draft_end(kiln_draft *draft, kiln_bytes *text, kiln_error *error) {
     const char *path = draft->desc->manifest;
-    if (draft->warnings.count)
-        kiln_print(&draft->text, "\n# To look into:\n%s", kiln_text(&draft->warnings));
+    if (kiln_draft_goes_on(draft) && draft->warnings.count)
+        kiln_print(&draft->text, TO_DO "%s", kiln_text(&draft->warnings));
     if (!draft->error.code)
         kiln_manifest_close(
             kiln_manifest_load("", &draft->text, &(kiln_reporter){keep_first_error, draft}, NULL));
@@ -90,6 +136,8 @@ bool kiln_draft_end(kiln_draft *draft, kiln_bytes *text, kiln_error *error) {
     free(draft->warnings.items);
     free(draft->defines.items);
     free(draft->includes.items);
+    free(draft->origins.items);
+    free(draft->last_suffixes.items);
     kiln_map_free(&draft->said);
     kiln_map_free(&draft->shader_names);
     kiln_arena_free(&draft->arena);
@@ -130,19 +178,19 @@ bool kiln_draft_defines(const kiln_draft *draft, const char *name) {
 }
 
 bool kiln_draft_claim(kiln_draft *draft, const char *name) {
-    return is_new(&draft->shader_names, name);
+    const size_t fresh = draft->last_suffixes.count;
+    if (kiln_map_add(&draft->shader_names, kiln_string_key(name), fresh) != fresh)
+        return false;
+    KILN_PUSH(draft->last_suffixes, 1);
+    return true;
 }
 
 const char *kiln_draft_unique(kiln_draft *draft, const char *name) {
-    kiln_buffer free_name = {0};
-    kiln_put_text(&free_name, name);
-    for (uint32_t number = 2; !kiln_draft_claim(draft, kiln_text(&free_name)); number++) {
-        free_name.count = strlen(name);
-        kiln_print(&free_name, "_%u", number);
-    }
-    name = kiln_arena_string(&draft->arena, free_name.items);
-    free(free_name.items);
-    return name;
+    const uint32_t at = kiln_map_get(&draft->shader_names, kiln_string_key(name));
+    const char *unique = name;
+    while (!kiln_draft_claim(draft, unique))
+        unique = kiln_arena_print(&draft->arena, "%s_%u", name, ++draft->last_suffixes.items[at]);
+    return unique;
 }
 
 static bool is_plain(const char *text) {

@@ -6,6 +6,13 @@
 
 #include <shaderkiln/tools.h>
 
+/* Where the draft's text from `offset` on came from. */
+typedef struct kiln_draft_origin {
+    size_t offset;
+    const char *file;
+    uint32_t line;
+} kiln_draft_origin;
+
 typedef struct kiln_draft {
     const kiln_draft_desc *desc;
     const char *folder; /* of the manifest, absolute */
@@ -13,7 +20,9 @@ typedef struct kiln_draft {
     kiln_buffer warnings; /* as comments, which end the draft */
     KILN_LIST(kiln_define) defines;
     kiln_strings includes;
+    KILN_LIST(kiln_draft_origin) origins;
     kiln_map said, shader_names;
+    kiln_numbers last_suffixes; /* by shader name: the last number that was tried after it */
     kiln_arena arena;
     kiln_error error;
 } kiln_draft;
@@ -23,6 +32,12 @@ bool kiln_draft_begin(kiln_draft *draft, const kiln_draft_desc *desc);
 
 /* Unless there has been an error, checks that the text is a manifest, and saves it. */
 bool kiln_draft_end(kiln_draft *draft, kiln_bytes *text, kiln_error *error);
+
+/* Names the line to blame if the text that follows is no manifest. */
+void kiln_draft_source(kiln_draft *draft, const char *file, uint32_t line);
+
+/* False after an error, as which it counts a text that is too long for a manifest. */
+bool kiln_draft_goes_on(kiln_draft *draft);
 
 /* Reports each distinct message once. Returns false. */
 bool kiln_draft_say(kiln_draft *draft, kiln_severity severity, const char *file, uint32_t line,

@@ -86,8 +86,13 @@ static bool divides(const group *own, const column *macro) {
 /* ---- The rule ---- */
 
 /* A flag for each value of each macro, for each row. A switch has off and then on. */
-typedef struct table {
+typedef struct table_row {
     char *cells;
+    kiln_digest sum; /* over the macros, of cells_key */
+} table_row;
+
+typedef struct table {
+    table_row *rows;
     size_t width, height;
 } table;
 
@@ -108,23 +113,31 @@ static void fill_row(const group *own, const kiln_config_row *row, char *cells) 
     }
 }
 
-/* Joins the rows that differ only within one range of cells. */
-static void merge_rows(table *rows, size_t first, size_t count) {
+static kiln_digest cells_key(const group *own, const column *macro, const char *cells) {
+    const kiln_digest parts[] = {kiln_hash128(cells + macro->first_cell, cell_count(own, macro)),
+                                 {macro->first_cell, 0}};
+    return kiln_hash128(parts, sizeof parts);
+}
+
+/* Joins the rows that differ only in one macro. */
+static void merge_rows(table *all, const group *own, const column *macro) {
     kiln_map seen = {0};
     size_t kept = 0;
-    for (size_t r = 0; r < rows->height; r++) {
-        const char *cells = rows->cells + r * rows->width;
-        const kiln_digest rest[] = {
-            kiln_hash128(cells, first),
-            kiln_hash128(cells + first + count, rows->width - first - count)};
-        const size_t at = kiln_map_add(&seen, kiln_hash128(rest, sizeof rest), kept);
-        char *into = rows->cells + at * rows->width;
-        if (at == kept)
-            memmove(rows->cells + kept++ * rows->width, cells, rows->width);
-        for (size_t i = first; i < first + count; i++)
-            into[i] = (char)(into[i] | cells[i]);
+    for (size_t r = 0; r < all->height; r++) {
+        table_row row = all->rows[r];
+        const kiln_digest key = cells_key(own, macro, row.cells);
+        const kiln_digest rest = {row.sum.low - key.low, row.sum.high - key.high};
+        const size_t at = kiln_map_add(&seen, rest, kept);
+        if (at == kept) {
+            all->rows[kept++] = row;
+            continue;
+        }
+        char *into = all->rows[at].cells;
+        for (size_t i = macro->first_cell; i < macro->first_cell + cell_count(own, macro); i++)
+            into[i] = (char)(into[i] | row.cells[i]);
+        all->rows[at].sum = kiln_digest_sum(rest, cells_key(own, macro, into));
     }
-    rows->height = kept;
+    all->height = kept;
     kiln_map_free(&seen);
 }
 
@@ -151,15 +164,15 @@ static void put_condition(kiln_buffer *term, const group *own, const column *mac
     kiln_put_text(term, allowed > 1 ? ")" : "");
 }
 
-static void put_terms(kiln_buffer *out, const group *own, const table *rows) {
+static void put_terms(kiln_buffer *out, const group *own, const table *all) {
     kiln_buffer term = {0};
     const size_t start = out->count;
     kiln_put_text(out, "    rules:\n      - >-");
-    for (size_t r = 0; r < rows->height; r++) {
+    for (size_t r = 0; r < all->height; r++) {
         term.count = 0;
         for (size_t c = 0; c < own->columns.count; c++)
             put_condition(&term, own, &own->columns.items[c],
-                          rows->cells + r * rows->width + own->columns.items[c].first_cell);
+                          all->rows[r].cells + own->columns.items[c].first_cell);
         kiln_print(out, "\n        %s%s", r ? "|| " : "", kiln_text(&term));
         if (!term.count)
             break;
@@ -171,28 +184,34 @@ static void put_terms(kiln_buffer *out, const group *own, const table *rows) {
 }
 
 static void put_rule(kiln_draft *draft, const char *config, group *own) {
-    table rows = {.height = own->rows.count};
+    table all = {.height = own->rows.count};
     for (size_t c = 0; c < own->columns.count; c++) {
-        own->columns.items[c].first_cell = rows.width;
-        rows.width += cell_count(own, &own->columns.items[c]);
+        own->columns.items[c].first_cell = all.width;
+        all.width += cell_count(own, &own->columns.items[c]);
     }
-    if (rows.width * rows.height > MAX_CELLS) {
+    if (all.width * all.height > MAX_CELLS) {
         kiln_draft_say(draft, KILN_SEVERITY_ERROR, config, own->rows.items[0]->line,
                        "this shader has %zu lines and %zu values, and their product may be %d",
-                       rows.height, rows.width, MAX_CELLS);
+                       all.height, all.width, MAX_CELLS);
         return;
     }
-    rows.cells = kiln_new(rows.height * rows.width + 1, 1);
-    for (size_t r = 0; r < rows.height; r++)
-        fill_row(own, own->rows.items[r], rows.cells + r * rows.width);
-    for (size_t before = 0; rows.height != before;) {
-        before = rows.height;
-        for (size_t c = own->columns.count; c--;)
-            merge_rows(&rows, own->columns.items[c].first_cell,
-                       cell_count(own, &own->columns.items[c]));
+    char *cells = kiln_new(all.height * all.width + 1, 1);
+    all.rows = kiln_new(all.height, sizeof *all.rows);
+    for (size_t r = 0; r < all.height; r++) {
+        table_row *row = &all.rows[r];
+        fill_row(own, own->rows.items[r], row->cells = cells + r * all.width);
+        for (size_t c = 0; c < own->columns.count; c++)
+            row->sum =
+                kiln_digest_sum(row->sum, cells_key(own, &own->columns.items[c], row->cells));
     }
-    put_terms(&draft->text, own, &rows);
-    free(rows.cells);
+    for (size_t before = 0; all.height != before;) {
+        before = all.height;
+        for (size_t c = own->columns.count; c--;)
+            merge_rows(&all, own, &own->columns.items[c]);
+    }
+    put_terms(&draft->text, own, &all);
+    free(all.rows);
+    free(cells);
 }
 
 /* ---- The shaders ---- */
@@ -239,6 +258,7 @@ static void put_macros(kiln_draft *draft, const group *own, bool constants) {
 
 static void put_shader(kiln_draft *draft, const char *config, group *own, const char *name) {
     const kiln_config_row *row = own->rows.items[0];
+    kiln_draft_source(draft, config, row->line);
     kiln_print(&draft->text, "  %s:  # line %u\n", kiln_draft_scalar(draft, name), row->line);
     if (row->slang || !row->shifted || row->level != 3 || *row->arguments ||
         strcmp(row->model, KILN_SHADERMAKE_MODEL) != 0)
@@ -259,7 +279,7 @@ static kiln_digest part_key(const group *family, const kiln_config_row *row) {
             continue;
         const kiln_digest own =
             macro->plain ? kiln_string_key(macro->name) : value_key(macro->name, macro->values[0]);
-        sum = (kiln_digest){sum.low + own.low, sum.high + own.high};
+        sum = kiln_digest_sum(sum, own);
     }
     return sum;
 }
@@ -267,12 +287,16 @@ static kiln_digest part_key(const group *family, const kiln_config_row *row) {
 static const char *name_part(kiln_draft *draft, const char *config, const group *family,
                              const group *part) {
     const kiln_config_row *row = part->rows.items[0];
-    const char *name = row->name, *cause = NULL;
+    const char *cause = NULL;
+    kiln_buffer spelt = {0};
+    kiln_put_text(&spelt, row->name);
     for (size_t c = 0; c < part->columns.count; c++)
         if (divides(family, column_of(family, part->columns.items[c].name))) {
             cause = part->columns.items[c].name;
-            name = kiln_arena_print(&draft->arena, "%s_%s", name, cause);
+            kiln_print(&spelt, "_%s", cause);
         }
+    const char *name = kiln_arena_string(&draft->arena, kiln_text(&spelt));
+    free(spelt.items);
     if (!cause && kiln_draft_claim(draft, name))
         return name;
     name = kiln_draft_unique(
@@ -294,7 +318,7 @@ static void put_family(kiln_draft *draft, const char *config, const group *famil
     grouping parts = {0};
     for (size_t r = 0; r < family->rows.count; r++)
         add_row(&parts, part_key(family, family->rows.items[r]), family->rows.items[r]);
-    for (size_t i = 0; i < parts.list.count; i++)
+    for (size_t i = 0; i < parts.list.count && kiln_draft_goes_on(draft); i++)
         put_shader(draft, config, &parts.list.items[i],
                    name_part(draft, config, family, &parts.list.items[i]));
     free_groups(&parts);
@@ -326,7 +350,7 @@ bool kiln_draft_from_shadermake(const kiln_draft_desc *desc, const char *config,
                      .model = KILN_SHADERMAKE_MODEL, .arguments = "", .level = 3, .shifted = true},
                  "");
     kiln_draft_settings(&draft);
-    for (size_t i = 0; i < families.list.count; i++)
+    for (size_t i = 0; i < families.list.count && kiln_draft_goes_on(&draft); i++)
         put_family(&draft, config, &families.list.items[i]);
     free_groups(&families);
     free(rows.items);

@@ -169,6 +169,7 @@ static void put_features(kiln_draft *draft, const kiln_scan *scan) {
             continue;
         kiln_put_text(out, heading);
         heading = "";
+        kiln_draft_source(draft, guess->file, guess->line);
         const size_t start = out->count, column = 40;
         kiln_print(out, "      %s:", kiln_draft_scalar(draft, guess->name->text));
         kiln_guess_values(scan, guess, &values);
@@ -189,6 +190,10 @@ static void put_features(kiln_draft *draft, const kiln_scan *scan) {
 
 static void put_shader(kiln_draft *draft, const shader *own) {
     kiln_buffer *out = &draft->text;
+    const stage_file *first = own->stages;
+    while (!first->source)
+        first++;
+    kiln_draft_source(draft, first->source->name, 0);
     kiln_print(out, "  %s:\n", kiln_draft_scalar(draft, choose_name(draft, own)));
     if (own->language == HLSL || own->language == SLANG)
         kiln_print(out, "    compiler: %s\n", own->language == HLSL ? "dxc" : "slang");

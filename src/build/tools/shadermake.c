@@ -55,10 +55,13 @@ typedef struct reader {
     kiln_arena *arena;
     const char *path, *sources;
     uint32_t line, expansions;
+    size_t expanded_bytes;
     kiln_config_rows *rows;
     KILN_LIST(block) blocks;
     kiln_strings words;
     KILN_LIST(kiln_config_macro) macros;
+    kiln_map macro_index;
+    kiln_buffer arguments;
 } reader;
 
 #define REJECT(self, ...)                                                                          \
@@ -111,9 +114,8 @@ static bool add_macro(reader *self, const char *word) {
         WARN(self, "%s is defined for all shaders, which overrides its values here", macro.name);
         return true;
     }
-    size_t at = 0;
-    while (at < self->macros.count && strcmp(self->macros.items[at].name, macro.name) != 0)
-        at++;
+    const uint32_t at =
+        kiln_map_add(&self->macro_index, kiln_string_key(macro.name), self->macros.count);
     if (at == self->macros.count)
         KILN_PUSH(self->macros, macro);
     self->macros.items[at] = macro;
@@ -159,7 +161,8 @@ static bool find_setting(reader *self, const char *word, setting *found, const c
 }
 
 static bool read_settings(reader *self, const char **settings) {
-    self->macros.count = 0;
+    self->macros.count = self->arguments.count = 0;
+    kiln_map_free(&self->macro_index);
     for (size_t i = 1; i < self->words.count; i++) {
         const char *word = self->words.items[i], *value;
         setting found;
@@ -173,8 +176,7 @@ static bool read_settings(reader *self, const char **settings) {
         if (found >= FIRST_FOREIGN)
             WARN(self, "--%s is left out, since packs hold SPIR-V", long_names[found]);
         if (found == ARGUMENTS || found == SPIRV_ARGUMENTS)
-            settings[ARGUMENTS] = kiln_arena_print(self->arena, "%s%s%s", settings[ARGUMENTS],
-                                                   *settings[ARGUMENTS] ? " " : "", value);
+            kiln_print(&self->arguments, "%s%s", self->arguments.count ? " " : "", value);
         else
             settings[found] = value;
     }
@@ -216,11 +218,8 @@ static bool check_settings(reader *self, const char *const *settings) {
 
 static bool add_row(reader *self, const char *line) {
     static const char *const profiles[] = {"vs", "hs", "ds", "gs", "as", "ms", "ps", "cs", "lib"};
-    const char *settings[SETTING_COUNT] = {[ENTRY] = "main",
-                                           [LEVEL] = "3",
-                                           [SUFFIX] = "",
-                                           [MODEL] = KILN_SHADERMAKE_MODEL,
-                                           [ARGUMENTS] = ""};
+    const char *settings[SETTING_COUNT] = {
+        [ENTRY] = "main", [LEVEL] = "3", [SUFFIX] = "", [MODEL] = KILN_SHADERMAKE_MODEL};
     uint32_t stage; /* the profiles are in the order of kiln_stage */
     kiln_error error;
     if (!split_words(self, line))
@@ -246,7 +245,7 @@ static bool add_row(reader *self, const char *line) {
         .profile = profiles[stage],
         .entry = settings[ENTRY],
         .model = settings[MODEL],
-        .arguments = settings[ARGUMENTS],
+        .arguments = kiln_arena_string(self->arena, kiln_text(&self->arguments)),
         .stage = (kiln_stage)stage,
         .level = level < 3 ? (uint32_t)level : 3,
         .slang = compiler ? !strcasecmp(compiler, "slang") : dot && !strcasecmp(dot, ".slang"),
@@ -274,19 +273,30 @@ static bool lists_values(const char *line, const char *brace) {
     return word + name_length(word) + 1 == brace && brace[-1] == '=' && count_listed(brace);
 }
 
+static bool has_room(const reader *self) {
+    return self->expansions <= MAX_ROWS && self->expanded_bytes <= MAX_CONFIG_SIZE;
+}
+
+static bool spend(reader *self, uint32_t lines, size_t bytes) {
+    self->expansions += lines;
+    self->expanded_bytes += bytes;
+    return has_room(self) ||
+           REJECT(self,
+                  "the config grows past %d lines or 16 MiB; only braces as in -D A={0,1} are "
+                  "free of this limit",
+                  MAX_ROWS);
+}
+
 /* Lists of values are left alone, so a line of forty switches is one row and not 2^40. */
 static bool expand_braces(reader *self, const char *line) {
     const char *open = strchr(line, '{');
     while (open && lists_values(line, open))
         open = strchr(open + 1, '{');
+    const char *close = open ? strchr(open, '}') : NULL;
+    if (!spend(self, !close, strlen(line)))
+        return false;
     if (!open)
-        return ++self->expansions <= MAX_ROWS
-                   ? add_row(self, line)
-                   : REJECT(self,
-                            "the config grows past %d lines; only braces as in -D A={0,1} "
-                            "are free of this limit",
-                            MAX_ROWS);
-    const char *close = strchr(open, '}');
+        return add_row(self, line);
     if (!close)
         return REJECT(self, "a '{' is never closed");
     kiln_buffer text = {0};
@@ -315,7 +325,7 @@ static bool follow_directive(reader *self, const char *line) {
             !strcmp(fresh.macro, "__spirv__") || kiln_draft_defines(self->draft, line + 6);
     }
     if (fresh.macro || fresh.taken || !strcmp(line, "if 0")) {
-        if (fresh.macro && fresh.outer && !fresh.taken)
+        if (fresh.macro && fresh.outer && !fresh.taken && spend(self, 1, 0))
             WARN(self, "the lines under #ifdef %s are left out; import with -D %s to have them",
                  fresh.macro, fresh.macro);
         KILN_PUSH(self->blocks, fresh);
@@ -355,8 +365,7 @@ static const char *tidy_line(const char *text, kiln_buffer *line) {
 static void read_lines(reader *self, const char *text) {
     kiln_buffer line = {0};
     bool in_step = true; /* after a wrong directive, which lines count is unknown */
-    for (text += strncmp(text, "\xef\xbb\xbf", 3) ? 0 : 3;
-         *text && in_step && self->expansions <= MAX_ROWS;) {
+    for (text += strncmp(text, "\xef\xbb\xbf", 3) ? 0 : 3; *text && in_step && has_room(self);) {
         text = tidy_line(text, &line);
         self->line++;
         if (line.count > MAX_LINE)
@@ -394,4 +403,6 @@ void kiln_config_read(kiln_draft *draft, const char *path, kiln_config_rows *row
     free(self.blocks.items);
     free(self.words.items);
     free(self.macros.items);
+    free(self.arguments.items);
+    kiln_map_free(&self.macro_index);
 }
