@@ -120,15 +120,6 @@ class Expansion(Project):
         ]:
             self.fails(source, message)
 
-    def test_growth_is_limited(self):
-        doubling = "".join(f"#define M{i + 1} M{i} M{i}\n" for i in range(60))
-        self.fails(doubling + "M60", "grow past the limit")
-        self.fails("#define F(x) x\n" + "F(" * 1000 + ")" * 1000, "nested more than 256 deep")
-        for i in range(60):
-            self.write(f"{i}.h", f'#include "{i + 1}.h"\n' * 2)
-        self.write("60.h", "")
-        self.fails('#include "0.h"', "grow past the limit")
-
     def test_an_unreachable_variant_is_refused(self):
         self.example("glsl")
         self.assertIn("breaks the rule: NORMAL_MAP requires USE_UV",

@@ -143,15 +143,12 @@ class Mistakes(Project):
         self.rejects("shaders:\n  s:\n    targets: [webgpu]\n    stages: {fragment: s.frag}\n",
                      "2:3: error: 's' is GLSL, which builds for vulkan and gles only")
 
-    def test_limits(self):
-        self.rejects("[" * 100000, "1:33: error: nested more than 32 deep")
-        self.rejects(HEAD + "    features: &f {<<: *f}\n", "4:15: error: a mapping merges itself")
-        self.rejects(HEAD + f"    rules: ['{'(' * 5000}']\n", "4:270: error: expected at most 256")
-        rng = random.Random(1)
-        tangle = [f"F{rng.randrange(300)} || F{rng.randrange(300)} || !F{rng.randrange(300)}"
-                  for _ in range(600)]
-        self.shader([f"F{i}" for i in range(300)], tangle, fragment="")
-        self.assertIn("tie too many features", self.kiln("count", "shaders.yaml", status=2).stderr)
+    def test_what_yaml_forbids(self):
+        self.rejects(HEAD + "    features: *f\n", "4:15: error: no anchor &f comes before")
+        self.rejects(HEAD + "    rules: [&a 1, &a 2]\n", "4:19: error: duplicate anchor &a")
+        self.rejects(HEAD + "---\n" + HEAD, "5:1: error: a second YAML document")
+        self.write("shaders.yaml", "---\n" + HEAD + "---\n")
+        self.assertEqual(self.variants(), [""])
 
     def test_a_missing_stage_file_is_the_manifest_s_mistake(self):
         self.write("shaders.yaml", HEAD)

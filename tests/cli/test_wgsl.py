@@ -2,6 +2,7 @@
 import unittest
 
 from project import Project
+from test_windows import Saving
 
 SHADE = "@fragment fn shade({}) -> @location(0) vec4f {{ return vec4f(0); }}\n"
 
@@ -104,6 +105,11 @@ fn store(value: f32) { textureStore(picture, vec2i(0), vec4f(value)); }
                           "h": (224, 0, 16)})
         stage = self.json("inspect", "out.pack", "--shader", "s")["stages"]["compute"]
         self.assertEqual(stage["workgroup_size"], [4, 2, 1])
+
+
+class Windows(Saving):
+    def test_the_pack_is_the_same(self):
+        self.assert_one_pack("wgsl")
 
 
 if __name__ == "__main__":
