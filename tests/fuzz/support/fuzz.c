@@ -1,11 +1,11 @@
 #include "fuzz.h"
 
-#include "build/base/files.h"
+#include "build/base/temporary.h"
 
 #include <stdio.h>
 
 static kiln_arena arena;
-static const char *folder;
+static kiln_temporary folder;
 static kiln_buffer path;
 static bool is_confined;
 
@@ -15,20 +15,20 @@ void fuzz_fail(const char *file, int line, const char *property) {
 }
 
 static void remove_folder(void) {
-    kiln_folder_remove(folder);
+    kiln_temporary_remove(&folder);
 }
 
 static void make_folder(void) {
-    if (folder)
+    if (folder.path)
         return;
-    FUZZ_REQUIRE(!kiln_folder_scratch(&arena, &folder));
+    FUZZ_REQUIRE(!kiln_temporary_folder(&arena, &folder));
     atexit(remove_folder);
 }
 
 const char *fuzz_write(const char *name, const void *data, size_t size) {
     make_folder();
     path.count = 0;
-    kiln_print(&path, "%s/%s", folder, name);
+    kiln_print(&path, "%s/%s", folder.path, name);
     FILE *file = fopen(kiln_text(&path), "wb");
     FUZZ_REQUIRE(file && (!size || fwrite(data, size, 1, file) == 1) && !fclose(file));
     return path.items;
@@ -43,8 +43,9 @@ void fuzz_confine(bool confined) {
 static const char *allowed(const char *name) {
     if (!is_confined)
         return name;
-    const size_t length = strlen(folder);
-    return !strncmp(name, folder, length) && name[length] == '/' && !strstr(name, "..") ? name : "";
+    const size_t length = strlen(folder.path);
+    return !strncmp(name, folder.path, length) && name[length] == '/' && !strstr(name, "..") ? name
+                                                                                             : "";
 }
 
 /* The linker sends the build side's calls to libuv here. */
