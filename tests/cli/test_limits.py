@@ -173,6 +173,11 @@ class Manifests(Capped):
                     repeat("      E{i}: *a{i}\n", 100000) + "    features: {A: }\n    rules:\n" +
                     repeat("    - A + D{i} > E{i}\n", 100000), 1)
 
+    def test_a_wide_rule_above_many_free_switches(self):
+        self.counts(HEAD + f"    rules: [A > B]\n    features:\n      A: &a {{values: "
+                    f"{list(range(1000))}}}\n      B: *a\n" + repeat("      F{i}:\n", 4000),
+                    1000 * 999 // 2 * 2**4000)
+
     def test_rules_that_are_too_hard(self):
         self.shader(switches(300), tangle(), fragment="")
         self.refuses(None, 1, TANGLE)

@@ -8,9 +8,8 @@
 
 typedef struct counter {
     const kiln_diagram *diagram;
-    KILN_LIST(kiln_count) counts; /* of each node, over its own level and those below */
-    kiln_map known;
-    kiln_count scaled;
+    KILN_LIST(kiln_count) counts;
+    kiln_map known; /* by node and first level */
 } counter;
 
 static void multiply(kiln_count *count, uint64_t factor) {
@@ -33,33 +32,39 @@ static void add(kiln_count *sum, const kiln_count *more) {
     }
 }
 
+/* Multiplies by the number of ways to choose the levels from `from` up to `to`. */
+static void scale(kiln_count *count, const kiln_diagram *diagram, uint32_t from, uint32_t to) {
+    while (from < to) {
+        uint64_t factor = 1;
+        while (from < to && factor * diagram->widths[from] <= BASE)
+            factor *= diagram->widths[from++];
+        multiply(count, factor);
+    }
+}
+
 /* Adds the node's count over the levels from `from` down. */
 static void add_node(counter *self, kiln_count *sum, kiln_node node, uint32_t from) {
     if (node == KILN_NEVER)
         return;
     const kiln_diagram *diagram = self->diagram;
     const uint32_t level = kiln_node_level(diagram, node);
-    uint32_t index = kiln_map_get(&self->known, kiln_number_key(node));
+    const kiln_digest key = kiln_number_key((uint64_t)from << 32 | node);
+    uint32_t index = kiln_map_get(&self->known, key);
     if (index >= self->counts.count) {
         kiln_count own = {0};
-        if (node == KILN_ALWAYS)
+        if (from < level)
+            add_node(self, &own, node, level);
+        else if (node == KILN_ALWAYS)
             KILN_PUSH(own, 1);
         else
             for (uint32_t i = 0; i < diagram->widths[level]; i++)
                 add_node(self, &own, kiln_node_child(diagram, node, level, i), level + 1);
+        scale(&own, diagram, from, level);
         index = (uint32_t)self->counts.count;
-        kiln_map_add(&self->known, kiln_number_key(node), index);
+        kiln_map_add(&self->known, key, index);
         KILN_PUSH(self->counts, own);
     }
-    self->scaled.count = 0;
-    add(&self->scaled, &self->counts.items[index]);
-    while (from < level) {
-        uint64_t factor = 1;
-        while (from < level && factor * diagram->widths[from] <= BASE)
-            factor *= diagram->widths[from++];
-        multiply(&self->scaled, factor);
-    }
-    add(sum, &self->scaled);
+    add(sum, &self->counts.items[index]);
 }
 
 void kiln_count_add(kiln_count *total, const kiln_diagram *diagram, kiln_node set) {
@@ -68,7 +73,6 @@ void kiln_count_add(kiln_count *total, const kiln_diagram *diagram, kiln_node se
     for (size_t i = 0; i < self.counts.count; i++)
         free(self.counts.items[i].items);
     free(self.counts.items);
-    free(self.scaled.items);
     kiln_map_free(&self.known);
 }
 
