@@ -60,13 +60,19 @@ static const unsigned char *joined_break(const lexer *self) {
     return at < self->end && is_break(*at) ? at : NULL;
 }
 
-/* The next letter, once past any backslashes that join lines. */
-static int peek(lexer *self) {
+static void join_lines(lexer *self) {
     for (const unsigned char *joined;
          self->at < self->end && *self->at == '\\' && (joined = joined_break(self));) {
         self->at = joined;
         pass_break(self);
     }
+}
+
+/* The next letter, once past any backslashes that join lines. */
+static inline int peek(lexer *self) {
+    if (self->at < self->end && *self->at != '\\')
+        return *self->at;
+    join_lines(self);
     return self->at < self->end ? *self->at : END;
 }
 
