@@ -5,3 +5,6 @@ add_dependencies(test-pack test-pack-sample)
 target_include_directories(test-pack PRIVATE ${PROJECT_SOURCE_DIR}/src)
 target_compile_definitions(test-pack PRIVATE
   FRESH_PACK="${pack}" FORMAT_1_PACK="${CMAKE_CURRENT_SOURCE_DIR}/format-1.pack")
+
+kiln_add_test(pack-forged SOURCES forged.c)
+target_include_directories(test-pack-forged PRIVATE ${PROJECT_SOURCE_DIR}/src)
