@@ -21,6 +21,7 @@ kiln_add_library(build DESCRIPTION "Building packs from manifests" HEADERS build
   SOURCES ${sources} identity.c)
 # libuv's header needs POSIX, and that of SPIRV-Tools defines a global in each C file that has it.
 target_compile_definitions(shaderkiln_build PRIVATE _GNU_SOURCE
+  $<$<BOOL:${MSVC}>:strcasecmp=_stricmp> $<$<BOOL:${WIN32}>:NOMINMAX>
   $<$<COMPILE_LANGUAGE:C>:kDefaultMaxIdBound=kiln_spirv_id_bound>)
 # glslang is built without type information, which a sanitizer would otherwise ask for.
 target_compile_options(shaderkiln_build PRIVATE $<$<COMPILE_LANG_AND_ID:CXX,GNU,Clang>:-fno-rtti>)

@@ -136,12 +136,7 @@ void kiln_builder_warm(kiln_builder *builder, kiln_task task) {
 /* Nanoseconds. A compiler in this thread is timed by the thread, which other work cannot inflate.
  */
 static uint64_t compiler_clock(const kiln_task *task) {
-#ifdef CLOCK_THREAD_CPUTIME_ID
-    struct timespec now;
-    if (!task->compiler && !clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now))
-        return (uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec;
-#endif
-    return uv_hrtime();
+    return task->compiler ? uv_hrtime() : kiln_thread_ns();
 }
 
 static kiln_provenance fetch_or_compile(kiln_builder *builder, const kiln_task *task,

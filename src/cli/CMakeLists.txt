@@ -8,6 +8,16 @@ add_executable(shaderkiln::cli ALIAS shaderkiln-cli)
 set_target_properties(shaderkiln-cli PROPERTIES OUTPUT_NAME shaderkiln)
 target_compile_definitions(shaderkiln-cli PRIVATE _POSIX_C_SOURCE=200809L)
 
+# On Windows: UTF-8 arguments, and as much stack as the compilers get on other threads.
+if(MSVC)
+  target_sources(shaderkiln-cli PRIVATE windows.manifest)
+  target_link_options(shaderkiln-cli PRIVATE /STACK:16777216)
+elseif(WIN32)
+  enable_language(RC)
+  target_sources(shaderkiln-cli PRIVATE windows.rc)
+  target_link_options(shaderkiln-cli PRIVATE LINKER:--stack,16777216)
+endif()
+
 # The compilers spend a fifth of their time in malloc. Sanitizers bring an allocator of their own.
 find_library(MIMALLOC mimalloc)
 if(MIMALLOC AND NOT KILN_SANITIZE)

@@ -4,7 +4,6 @@
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 /* A number from 1, up to `stop`. Returns what follows that, or NULL. */
 static const char *read_number(const char *text, char stop, uint32_t *number) {
@@ -29,7 +28,7 @@ static kiln_builder *create_builder(call *self) {
 }
 
 static bool describe_build(call *self, progress_bar *bar, kiln_build_desc *desc) {
-    const bool watched = isatty(STDERR_FILENO) && !self->options[OPTION_QUIET];
+    const bool watched = can_draw_progress() && !self->options[OPTION_QUIET];
     const char *most = self->options[OPTION_MAX_TEXTS], *shard = self->options[OPTION_SHARD], *rest;
     *desc = (kiln_build_desc){.manifest = self->subject,
                               .reporter = self->reporter,

@@ -91,6 +91,11 @@ typedef struct progress_bar {
 } progress_bar;
 bool draw_progress(void *user, uint64_t done, uint64_t total);
 void clear_progress(progress_bar *bar);
+
+/* ---- system.c ---- */
+
+void prepare_process(void);
+bool can_draw_progress(void);
 double seconds_now(void);
 
 /* ---- inspect.c ---- */

@@ -105,8 +105,7 @@ int main(int count, char **arguments) {
         print_commands(stderr);
         return EXIT_WRONG_CALL;
     }
-    /* Validating WGSL needs no display, and Mesa's device chooser complains where there is none. */
-    setenv("NODEVICE_SELECT", "1", 0);
+    prepare_process();
     const int status = dispatch(arguments[1], arguments + 2);
     if (!fflush(stdout) && !ferror(stdout))
         return status;

@@ -3,7 +3,6 @@
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
-#include <time.h>
 
 void print_diagnostic(void *user, const kiln_diagnostic *diagnostic) {
     call *self = user;
@@ -32,12 +31,6 @@ void print_json_string(const char *text) {
         else
             printf("%s%c", *text == '"' || *text == '\\' ? "\\" : "", *text);
     putchar('"');
-}
-
-double seconds_now(void) {
-    struct timespec now;
-    timespec_get(&now, TIME_UTC);
-    return (double)now.tv_sec + (double)now.tv_nsec * 1e-9;
 }
 
 void clear_progress(progress_bar *bar) {

@@ -2,8 +2,6 @@
 
 #include <shaderkiln/build.h>
 
-#include <sys/stat.h>
-
 enum {
     LARGEST_TRANSFER = 1 << 30
 };
@@ -35,6 +33,11 @@ bool kiln_path_is_file(const char *path) {
     return !kiln_file_stat(path, &status) && kiln_is_regular(&status);
 }
 
+bool kiln_path_is_writable(const char *path) {
+    uv_fs_t request;
+    return !kiln_fs_done(&request, uv_fs_access(NULL, &request, path, W_OK, NULL));
+}
+
 int kiln_file_stat_link(const char *path, uv_stat_t *status) {
     uv_fs_t request;
     const int result = uv_fs_lstat(NULL, &request, path, NULL);
@@ -64,12 +67,6 @@ double kiln_file_changed_at(const char *path) {
 bool kiln_maybe_since(double file_time, double moment) {
     const bool whole = file_time == (double)(int64_t)file_time;
     return file_time + (whole ? KILN_COARSEST_FILE_TIME : 0.01) > moment;
-}
-
-/* Only its owner may give a file a chosen time, but whoever may write to it may give it this one.
- */
-void kiln_file_touch(const char *path) {
-    utimensat(AT_FDCWD, path, NULL, 0);
 }
 
 void kiln_file_date(const char *path, double moment) {

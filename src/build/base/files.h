@@ -38,6 +38,7 @@ int kiln_file_examine(const char *path, size_t limit, kiln_buffer *contents, uv_
 int kiln_file_stat(const char *path, uv_stat_t *status);
 int kiln_file_stat_link(const char *path, uv_stat_t *status); /* of a link, not of its target */
 bool kiln_path_is_file(const char *path);                     /* a regular one, or a link to it */
+bool kiln_path_is_writable(const char *path);
 int kiln_file_remove(const char *path);
 
 int kiln_file_open(const char *path, int flags); /* a descriptor, or an error below 0 */
@@ -56,9 +57,20 @@ double kiln_now(void);
 double kiln_file_changed_at(const char *path);
 /* Whether what a file's time records may have happened after a moment from kiln_now. */
 bool kiln_maybe_since(double file_time, double moment);
-/* These set the modification time. */
-void kiln_file_touch(const char *path);
-void kiln_file_date(const char *path, double moment);
+void kiln_file_date(const char *path, double moment); /* sets the modification time */
+
+/* ---- system.c ---- */
+
+/* Until the file is closed. UV_EBUSY if another holds it, and UV_ENOTSUP where there are no locks.
+ */
+int kiln_file_lock(uv_file file);
+int kiln_file_duplicate(uv_file file); /* a descriptor, or an error below 0 */
+int kiln_file_rename(const char *from, const char *to);
+void kiln_file_touch(const char *path); /* dates it now */
+bool kiln_file_is_ours(const uv_stat_t *status);
+bool kiln_file_is_runnable(const uv_stat_t *status);
+bool kiln_pattern_matches(const char *pattern); /* some file, as Make's wildcards do */
+uint64_t kiln_thread_ns(void);                  /* the time that this thread has run */
 
 /* ---- temporary.c ---- */
 
@@ -67,6 +79,17 @@ int kiln_file_scratch(void);
 
 /* ---- paths.c ---- */
 
+/* On Windows these take backslashes and drives, and give forward slashes. */
+#ifdef _WIN32
+#define KILN_WINDOWS true
+#else
+#define KILN_WINDOWS false
+#endif
+
+/* The length of "/" or "C:/" at the start of an absolute path; 0 for a relative one. */
+size_t kiln_path_root(const char *path);
+/* As it is, but for Windows's backslashes. */
+const char *kiln_path_plain(kiln_arena *arena, const char *path);
 /* The folder of a path with its final slash, or "". */
 const char *kiln_path_folder(kiln_arena *arena, const char *path);
 const char *kiln_path_name(const char *path); /* what follows the folder */

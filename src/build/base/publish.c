@@ -4,9 +4,9 @@
 
 /* A folder that cannot be made is the reason why those in it cannot, so its error stands. */
 static int make_parents(kiln_arena *arena, const char *path) {
-    char *part = kiln_arena_copy(arena, path, strlen(path));
+    char *part = kiln_arena_copy(arena, kiln_path_plain(arena, path), strlen(path));
     int result = 0;
-    for (char *slash = part; *slash && (slash = strchr(slash + 1, '/'));) {
+    for (char *slash = part + kiln_path_root(part); (slash = strchr(slash, '/')); slash++) {
         uv_fs_t request;
         *slash = 0;
         const int made = kiln_fs_done(&request, uv_fs_mkdir(NULL, &request, part, 0777, NULL));
@@ -36,8 +36,8 @@ int kiln_stage_file(kiln_staged *staged, const char *path, const kiln_span *part
     if (result)
         return result;
     /* Closing a copy keeps the lock. */
-    const uv_file file = staged->temporary.file, copy = fcntl(file, F_DUPFD_CLOEXEC, 0);
-    return put_and_close(file, copy < 0 ? UV_EMFILE : copy, parts, count);
+    const uv_file file = staged->temporary.file;
+    return put_and_close(file, kiln_file_duplicate(file), parts, count);
 }
 
 int kiln_stage_output(kiln_staged *staged, const char *path, const kiln_span *parts, size_t count) {

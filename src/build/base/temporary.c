@@ -1,9 +1,7 @@
 #include "build/base/temporary.h"
 
-#include <errno.h>
 #include <inttypes.h>
 #include <stdatomic.h>
-#include <sys/file.h>
 
 #define PREFIX ".shaderkiln-"
 #define SUFFIX ".tmp"
@@ -34,13 +32,6 @@ static bool still_named(uv_file file, const char *path) {
            kiln_same_file(&opened, &named);
 }
 
-/* 0, or UV_EBUSY if another holds it, or UV_ENOTSUP where there are no locks. */
-static int lock(uv_file file) {
-    if (flock(file, LOCK_EX | LOCK_NB))
-        return errno == EWOULDBLOCK ? UV_EBUSY : UV_ENOTSUP;
-    return 0;
-}
-
 static void release(kiln_temporary *held) {
     kiln_file_close(held->file);
     *held = (kiln_temporary){0};
@@ -52,7 +43,7 @@ static int hold(const char *path, int flags, kiln_temporary *made) {
     if (file < 0)
         return file;
     *made = (kiln_temporary){path, file};
-    if (lock(file) != UV_EBUSY && !was_reaped(file))
+    if (kiln_file_lock(file) != UV_EBUSY && !was_reaped(file))
         return 0;
     release(made);
     return UV_EBUSY;
@@ -76,13 +67,13 @@ bool kiln_temporary_reap(const char *path) {
     if (!is_temporary(kiln_path_name(path)) || kiln_file_stat_link(path, &status))
         return false;
     /* Another user could swap a folder of theirs for a link while it is being emptied. */
-    const bool own_folder = (status.st_mode & S_IFMT) == S_IFDIR && status.st_uid == geteuid();
+    const bool own_folder = (status.st_mode & S_IFMT) == S_IFDIR && kiln_file_is_ours(&status);
     if (!own_folder && !kiln_is_regular(&status))
         return false;
     /* NFS locks only what is open for writing. */
     const int flags = (own_folder ? UV_FS_O_RDONLY : UV_FS_O_WRONLY) | UV_FS_O_NOFOLLOW;
     const uv_file file = kiln_file_open(path, flags);
-    const int locked = file < 0 ? UV_ENOTSUP : lock(file);
+    const int locked = file < 0 ? UV_ENOTSUP : kiln_file_lock(file);
     /* Its holder may just have renamed it, and another have taken the name. */
     const bool abandoned = locked == UV_ENOTSUP
                                ? kiln_seconds(status.st_mtim) + ABANDONED_SECONDS < kiln_now()
@@ -107,12 +98,8 @@ int kiln_temporary_beside(kiln_arena *arena, const char *path, kiln_temporary *m
 }
 
 int kiln_temporary_rename(kiln_temporary *held, const char *path) {
-    uv_fs_t request;
     /* Where locks do not reach other machines, one of them may have taken the name. */
-    const int result =
-        was_reaped(held->file)
-            ? UV_ENOENT
-            : kiln_fs_done(&request, uv_fs_rename(NULL, &request, held->path, path, NULL));
+    const int result = was_reaped(held->file) ? UV_ENOENT : kiln_file_rename(held->path, path);
     if (result)
         kiln_temporary_remove(held);
     else

@@ -21,7 +21,7 @@ bool kiln_size_parse(const char *text, uint64_t *bytes, kiln_error *error) {
 
 static const char *default_folder(kiln_arena *arena) {
     const char *base = kiln_environment("XDG_CACHE_HOME");
-    if (base && base[0] == '/')
+    if (base && kiln_path_root(base))
         return kiln_arena_print(arena, "%s/shaderkiln", base);
     char home[4096];
     size_t size = sizeof home;

@@ -29,7 +29,7 @@ bool kiln_ledger_within(const char *cache, uint64_t limit) {
     kiln_buffer ledger = {0};
     /* One that this user cannot write to lacks what they added. */
     const char *path = ledger_path(&arena, cache);
-    bool within = !access(path, W_OK) && !kiln_file_read(path, MAX_LEDGER_SIZE, &ledger) &&
+    bool within = kiln_path_is_writable(path) && !kiln_file_read(path, MAX_LEDGER_SIZE, &ledger) &&
                   ledger.count && ledger.count % LINE_SIZE == 0;
     for (size_t at = 0; within && at < ledger.count; at += LINE_SIZE) {
         const uint64_t size = kiln_load64((const uint8_t *)ledger.items + at);

@@ -1,21 +1,15 @@
 #include "build/write/depfile.h"
 
-#include <glob.h>
-
-/* Make takes brackets for a wildcard if that matches anything. Ninja has no escape for them, and
- * would run the command every time, so they are escaped only then. */
-static bool matches_others(const char *path) {
-    glob_t found;
-    if (!strchr(path, '[') || glob(path, GLOB_NOSORT, NULL, &found))
-        return false;
-    globfree(&found);
-    return true;
-}
+#include "build/base/files.h"
 
 static bool put_path(kiln_buffer *out, const char *path, const char *also_forbidden,
                      kiln_error *error) {
-    const char *escaped = matches_others(path) ? " #:[" : " #:";
-    for (const char *at = path; *at; at++) {
+    /* Make takes brackets for a wildcard if that matches anything. Ninja has no escape for them,
+     * and would run the command every time, so they are escaped only then. */
+    const char *escaped = strchr(path, '[') && kiln_pattern_matches(path) ? " #:[" : " #:";
+    const size_t drive = kiln_path_root(path) > 1 ? 2 : 0;
+    kiln_put(out, path, drive);
+    for (const char *at = path + drive; *at; at++) {
         if ((unsigned char)*at < ' ' || strchr(";|\\", *at) || strchr(also_forbidden, *at))
             return KILN_FAIL(error, KILN_ERROR_ARGUMENT,
                              "a depfile cannot name '%s', because of its '%c'; rename it", path,

@@ -86,13 +86,14 @@ static bool stage_depfile(const kiln_outputs *self, kiln_staged *staged, kiln_er
     kiln_strings paths = {0};
     for (size_t i = 0; i < self->inputs->list.count; i++)
         if (kiln_input_exists(&self->inputs->list.items[i]))
-            KILN_PUSH(paths, self->inputs->list.items[i].path);
+            KILN_PUSH(paths, kiln_path_plain(&staged->arena, self->inputs->list.items[i].path));
     kiln_sort_items(paths.items + 1, paths.count - 1, sizeof *paths.items, kiln_compare_strings);
     kiln_buffer text = {0};
-    const bool good = kiln_depfile_text(self->pack, &paths, &text, error) &&
-                      kiln_check_written(kiln_stage_output(staged, self->depfile,
-                                                           &(kiln_span){text.items, text.count}, 1),
-                                         self->depfile, error);
+    const bool good =
+        kiln_depfile_text(kiln_path_plain(&staged->arena, self->pack), &paths, &text, error) &&
+        kiln_check_written(
+            kiln_stage_output(staged, self->depfile, &(kiln_span){text.items, text.count}, 1),
+            self->depfile, error);
     free(text.items);
     free(paths.items);
     return good;
