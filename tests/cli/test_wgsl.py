@@ -106,6 +106,17 @@ fn store(value: f32) { textureStore(picture, vec2i(0), vec4f(value)); }
         stage = self.json("inspect", "out.pack", "--shader", "s")["stages"]["compute"]
         self.assertEqual(stage["workgroup_size"], [4, 2, 1])
 
+    def test_the_depth_of_types_is_limited(self):
+        def aliases(count):
+            chain = "".join(f"alias A{i + 1} = A{i}; " for i in range(count))
+            self.module(f"alias A0 = f32; {chain}\n" + SHADE.format(f"@location(0) a: A{count}"))
+
+        aliases(1000)
+        self.build()
+        self.assertEqual(self.reflect()["fragment"]["a"]["type"], "f32")
+        aliases(100000)
+        self.assert_errors(self.failure(), "s.wgsl:2: error: the types nest too deeply to reflect")
+
 
 class Windows(Saving):
     def test_the_pack_is_the_same(self):

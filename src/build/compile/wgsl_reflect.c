@@ -6,13 +6,17 @@
 #include "build/expand/spacing.h"
 #include "build/variants/expression.h"
 
+enum {
+    MAX_TYPE_DEPTH = 1024
+};
+
 typedef struct reflector {
     kiln_wgsl_module module;
     kiln_artifact *artifact;
     kiln_arena *arena;
     kiln_diagram constants; /* without levels, so its nodes are plain integers */
     KILN_LIST(kiln_member) members;
-    uint32_t depth;
+    uint32_t depth, type_depth;
 } reflector;
 
 typedef struct type {
@@ -74,8 +78,10 @@ static bool evaluate(reflector *self, kiln_range range, uint32_t *value) {
 static uint32_t needed_integer(reflector *self, kiln_range list) {
     const kiln_range range = kiln_wgsl_next_argument(&list);
     uint32_t value = 1;
-    if (!evaluate(self, range, &value) && !self->artifact->failed)
-        kiln_artifact_say(self->artifact, KILN_SEVERITY_ERROR, range.first->line,
+    if (!evaluate(self, range, &value) && !self->artifact->failed &&
+        !kiln_diagram_spent(&self->constants))
+        kiln_artifact_say(self->artifact, KILN_SEVERITY_ERROR,
+                          kiln_range_empty(range) ? 0 : range.first->line,
                           "this value is needed for reflection but cannot be worked out; use "
                           "integers, constants, operators, min and max");
     return self->artifact->failed ? 1 : value;
@@ -151,9 +157,7 @@ static type read_numeric(reflector *self, const char *word, kiln_range arguments
                   .matrix_stride = matrix ? align : 0};
 }
 
-static type read_type(reflector *self, kiln_range range) {
-    if (kiln_range_empty(range))
-        return (type){.name = "", .count = 1};
+static type resolve_type(reflector *self, kiln_range range) {
     const char *word = range.first->symbol->text;
     const kiln_wgsl_item *item = kiln_wgsl_find(&self->module, range.first->symbol);
     const bool templated = range.end - range.first > 3;
@@ -161,7 +165,8 @@ static type read_type(reflector *self, kiln_range range) {
     if (item)
         return kiln_is(item->keyword, "struct") ? lay_out(self, item, NULL, 0)
                                                 : read_type(self, item->value);
-    if (!strncmp(word, "vec", 3) || !strncmp(word, "mat", 3))
+    if ((!strncmp(word, "vec", 3) && strlen(word) >= 4) ||
+        (!strncmp(word, "mat", 3) && strlen(word) >= 6))
         return read_numeric(self, word, arguments);
     if (strcmp(word, "array") != 0) {
         const uint32_t size = strcmp(word, "f16") ? 4 : 2;
@@ -173,6 +178,17 @@ static type read_type(reflector *self, kiln_range range) {
     element.count *= kiln_range_empty(arguments) ? 0 : needed_integer(self, arguments);
     element.size = element.count * element.array_stride;
     return element;
+}
+
+static type read_type(reflector *self, kiln_range range) {
+    if (self->type_depth == MAX_TYPE_DEPTH)
+        self->constants.budget = -1;
+    if (kiln_range_empty(range) || self->constants.budget-- < 0)
+        return (type){.name = "", .count = 1};
+    self->type_depth++;
+    const type result = resolve_type(self, range);
+    self->type_depth--;
+    return result;
 }
 
 /* ---- Variables ---- */
@@ -263,16 +279,22 @@ static void add_global(reflector *self, const kiln_wgsl_item *item) {
 }
 
 /* By name alone: a local that hides a global makes that global count as reached. */
-static void reach(reflector *self, kiln_wgsl_item *item) {
-    if (!item || item->reached || kiln_is(item->keyword, "struct"))
-        return;
-    item->reached = true;
-    const kiln_range ranges[] = {item->attributes, item->type, item->value};
-    for (size_t i = 0; i < KILN_COUNT_OF(ranges); i++)
-        for (const kiln_token *token = ranges[i].first; token != ranges[i].end; token++)
-            if (token->symbol->kind == KILN_WORD &&
-                (token == ranges[i].first || !strchr(".@", token[-1].symbol->text[0])))
-                reach(self, kiln_wgsl_find(&self->module, token->symbol));
+static void reach(reflector *self, kiln_wgsl_item *entry) {
+    KILN_LIST(kiln_wgsl_item *) waiting = {0};
+    KILN_PUSH(waiting, entry);
+    while (waiting.count) {
+        kiln_wgsl_item *item = waiting.items[--waiting.count];
+        if (!item || item->reached || kiln_is(item->keyword, "struct"))
+            continue;
+        item->reached = true;
+        const kiln_range ranges[] = {item->attributes, item->type, item->value};
+        for (size_t i = 0; i < KILN_COUNT_OF(ranges); i++)
+            for (const kiln_token *token = ranges[i].first; token != ranges[i].end; token++)
+                if (token->symbol->kind == KILN_WORD &&
+                    (token == ranges[i].first || !strchr(".@", token[-1].symbol->text[0])))
+                    KILN_PUSH(waiting, kiln_wgsl_find(&self->module, token->symbol));
+    }
+    free(waiting.items);
 }
 
 /* Unless it is named, the entry point is the stage's only one, or else the one called main. */
@@ -324,12 +346,13 @@ void kiln_wgsl_reflect(const kiln_task *task, kiln_artifact *artifact) {
     reflector self = {.artifact = artifact, .arena = &artifact->arena};
     kiln_wgsl_parse(&self.module, task->text, task->size);
     kiln_diagram_init(&self.constants, NULL, 0);
-    self.constants.budget = 1000000;
+    self.constants.budget = 2000000;
     kiln_wgsl_item *entry = find_entry(&self, task);
     if (entry)
         reflect_entry(&self, entry);
-    if (kiln_diagram_spent(&self.constants))
-        kiln_artifact_say(artifact, KILN_SEVERITY_ERROR, 0, "the types nest too deeply to reflect");
+    if (entry && kiln_diagram_spent(&self.constants))
+        kiln_artifact_say(artifact, KILN_SEVERITY_ERROR, entry->name->line,
+                          "the types nest too deeply to reflect");
     kiln_diagram_free(&self.constants);
     kiln_wgsl_free(&self.module);
     free(self.members.items);

@@ -42,7 +42,8 @@ static bool at(const kiln_range *range, const char *text) {
 
 static bool skip(kiln_range *range, const char *text) {
     const bool found = at(range, text);
-    range->first += found;
+    if (found)
+        range->first++;
     return found;
 }
 
@@ -88,8 +89,9 @@ static kiln_range take_attributes(kiln_range *range) {
 
 static void read_item(kiln_range *rest, kiln_wgsl_item *item) {
     item->space = take_group(rest, "<");
-    item->name = rest->first;
-    rest->first += !kiln_range_empty(*rest);
+    if (kiln_range_empty(*rest))
+        return;
+    item->name = rest->first++;
     if (kiln_is(item->keyword, "struct")) {
         item->fields = take_group(rest, "{");
     } else if (kiln_is(item->keyword, "fn")) {
@@ -124,6 +126,8 @@ void kiln_wgsl_parse(kiln_wgsl_module *module, const char *text, size_t size) {
         item.keyword = rest.first++->symbol;
         if (kiln_is_among(item.keyword, " struct fn var const override alias ")) {
             read_item(&rest, &item);
+            if (!item.name)
+                break;
             kiln_map_add(&module->index, kiln_symbol_key(item.name->symbol), module->items.count);
             KILN_PUSH(module->items, item);
         } else if (!kiln_is(item.keyword, ";")) {
@@ -146,7 +150,8 @@ kiln_wgsl_item *kiln_wgsl_find(const kiln_wgsl_module *module, const kiln_symbol
 
 kiln_range kiln_wgsl_next_argument(kiln_range *list) {
     const kiln_range argument = take_until(list, ",");
-    list->first += !kiln_range_empty(*list);
+    if (!kiln_range_empty(*list))
+        list->first++;
     return argument;
 }
 
