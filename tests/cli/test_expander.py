@@ -87,6 +87,13 @@ class Expansion(Project):
         self.gives("#version 310 es" + source, "#version 310 es es")
         self.gives("#version 450" + source, "#version 450 new")
 
+    def test_one_variant_s_change_to_the_compiler_s_macro_leaves_the_others(self):
+        test = "#endif\n#if VULKAN == 100\nkept\n#endif\nVULKAN"
+        for change, changed in (("#undef VULKAN", "VULKAN"), ("#define VULKAN 7", "7")):
+            source = f"#version 450\n#ifdef A\n{change}\n{test}"
+            self.gives(source, "#version 450 kept VULKAN", "", ["A"])
+            self.gives(source, f"#version 450 {changed}", "A", ["A"])
+
     def test_only_glsl_es_rejects_an_undefined_name(self):
         source = "\n#if defined(X) && X\n#endif\n#if Y\ny\n#endif"
         self.gives("#version 450" + source, "#version 450")

@@ -140,13 +140,15 @@ static void define(walk *at) {
         kiln_expander_fail(self, at->active, "'%s' is a reserved name", symbol->text);
         return;
     }
-    kiln_name *name = kiln_name_make(self, symbol);
+    kiln_name *name = kiln_name_meet(self, symbol);
     const uint32_t macro = undefine ? 0 : read_macro(at, symbol->text);
     if (macro && name->definitions != KILN_NEVER) {
         const kiln_node other =
             kiln_node_except(diagram, kiln_name_defined(self, name),
                              kiln_node_where(diagram, name->definitions, macro));
-        kiln_expander_fail(self, kiln_node_and(diagram, at->active, other),
+        const kiln_node own =
+            name->is_builtin ? kiln_node_and(diagram, at->active, name->overridden) : at->active;
+        kiln_expander_fail(self, kiln_node_and(diagram, own, other),
                            "'%s' is already defined as something else; #undef it, or guard this "
                            "with #ifndef",
                            symbol->text);

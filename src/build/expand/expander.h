@@ -21,6 +21,7 @@ typedef struct kiln_name {
     const kiln_symbol *symbol;
     kiln_node definitions; /* for each variant, an index into `macros`; 0 is undefined */
     kiln_node builtin_for; /* the compiler's own macro: the `version` it was asked under */
+    kiln_node overridden;  /* where the shader has defined or undefined that */
     uint32_t number;       /* of a feature's value */
     bool is_value, is_builtin, is_place;
     bool busy, read;
@@ -134,6 +135,8 @@ void kiln_expand_file(kiln_expander *self, kiln_node set, const kiln_source *sou
 
 kiln_name *kiln_name_find(const kiln_expander *self, const kiln_symbol *symbol); /* or NULL */
 kiln_name *kiln_name_make(kiln_expander *self, const kiln_symbol *symbol);
+/* For a name that the source mentions, which may turn out to be the compiler's. */
+kiln_name *kiln_name_meet(kiln_expander *self, const kiln_symbol *symbol);
 /* For conditions, which also see the compiler's own macros. Marks the name as read. */
 kiln_name *kiln_name_consult(kiln_expander *self, const kiln_symbol *symbol);
 

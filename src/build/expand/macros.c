@@ -228,7 +228,8 @@ static bool expand_token(kiln_expander *self, size_t base, kiln_token token, kil
                                   : kiln_name_find(self, token.symbol);
     }
     if (name &&
-        (self->in_condition ? depth || !kiln_name_is_plain(self, name) : !name->is_builtin)) {
+        (self->in_condition ? depth || !kiln_name_is_plain(self, name)
+                            : !name->is_builtin || kiln_expander_narrow(self, name->overridden))) {
         name->read = true;
         const uint32_t index = kiln_expander_narrow(self, name->definitions);
         const kiln_macro macro = self->macros.items[index];

@@ -54,7 +54,11 @@ static uint32_t macro_of_text(kiln_expander *self, const char *text) {
 void kiln_name_define(kiln_expander *self, kiln_name *name, kiln_node set, uint32_t macro) {
     if (name->is_value && name->definitions == KILN_NEVER && macro)
         KILN_PUSH(self->defined_values, name);
-    name->is_builtin = false;
+    if (name->is_builtin) {
+        name->overridden = kiln_node_or(self->diagram, name->overridden, set);
+        name->is_builtin = kiln_expander_wants(
+            self, kiln_node_except(self->diagram, KILN_ALWAYS, name->overridden));
+    }
     name->definitions = kiln_node_choose(
         self->diagram, set, kiln_node_constant(self->diagram, macro), name->definitions);
 }
@@ -91,17 +95,24 @@ static bool may_be_builtin(const kiln_expander *self, const kiln_symbol *symbol)
                                   kiln_is(symbol, "__VERSION__"));
 }
 
-kiln_name *kiln_name_consult(kiln_expander *self, const kiln_symbol *symbol) {
+kiln_name *kiln_name_meet(kiln_expander *self, const kiln_symbol *symbol) {
     kiln_name *name = kiln_name_find(self, symbol);
     if (!name) {
         name = kiln_name_make(self, symbol);
         name->is_builtin = may_be_builtin(self, symbol);
         name->builtin_for = KILN_NONE;
     }
+    return name;
+}
+
+kiln_name *kiln_name_consult(kiln_expander *self, const kiln_symbol *symbol) {
+    kiln_name *name = kiln_name_meet(self, symbol);
     if (name->is_builtin && name->builtin_for != self->version) {
         name->builtin_for = self->version;
-        name->definitions = kiln_node_map(self->diagram, self->version, ask_compiler,
-                                          &(question){self, symbol->text});
+        const kiln_node answers = kiln_node_map(self->diagram, self->version, ask_compiler,
+                                                &(question){self, symbol->text});
+        name->definitions =
+            kiln_node_choose(self->diagram, name->overridden, name->definitions, answers);
     }
     name->read = name->compared = true;
     return name;
