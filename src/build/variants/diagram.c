@@ -2,7 +2,7 @@
 
 #include "build/base/map.h"
 
-/* Results of recent operations. It is as large as the node table, and a clash only costs time. */
+/* Results of recent operations. It grows with the node table, and a clash only costs time. */
 struct kiln_diagram_memo {
     uint32_t a, b, c; /* c is a third node, or an operation counted down from the top */
     kiln_node result;
@@ -43,7 +43,9 @@ static void resize(kiln_diagram *diagram, size_t size) {
     free(diagram->memos);
     diagram->table_size = size;
     diagram->table = kiln_new(size, sizeof *diagram->table);
-    diagram->memos = kiln_new(size, sizeof *diagram->memos);
+    /* Past the processor's caches, more memos cost more in misses than they save. */
+    diagram->memo_count = size > 1 << 18 ? size / 4 : size;
+    diagram->memos = kiln_new(diagram->memo_count, sizeof *diagram->memos);
     for (kiln_node node = 0; node < diagram->nodes.count; node++)
         *find_slot(diagram, kiln_node_level(diagram, node), words_of(diagram, node)) = node + 1;
 }
@@ -105,7 +107,7 @@ kiln_node kiln_node_close(kiln_diagram *diagram, uint32_t level) {
 
 static struct kiln_diagram_memo *memo_of(const kiln_diagram *diagram, uint32_t a, uint32_t b,
                                          uint32_t c) {
-    return &diagram->memos[hash_words(a, (const uint32_t[]){b, c}, 2) & (diagram->table_size - 1)];
+    return &diagram->memos[hash_words(a, (const uint32_t[]){b, c}, 2) & (diagram->memo_count - 1)];
 }
 
 static kiln_node recall(const kiln_diagram *diagram, uint32_t a, uint32_t b, uint32_t c) {

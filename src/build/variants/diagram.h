@@ -51,7 +51,7 @@ typedef struct kiln_diagram {
     kiln_numbers stack; /* children under construction */
     uint32_t *table;
     struct kiln_diagram_memo *memos;
-    size_t table_size;
+    size_t table_size, memo_count;
     int64_t budget; /* steps left; once below 0, every result is KILN_NEVER */
 } kiln_diagram;
 
