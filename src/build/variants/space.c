@@ -261,49 +261,6 @@ static bool reject_contradiction(solver *self) {
                        self->space->rules[last] ? " together with those before it" : "");
 }
 
-/* Marks each value that some reachable variant has. `free_from` counts the edges that skip a level,
- * and so allow all its values, as differences from the level above. */
-static void mark_values(const kiln_diagram *diagram, kiln_node node, uint32_t from, bool *seen,
-                        bool *const *possible, int64_t *free_from) {
-    const uint32_t level = kiln_node_level(diagram, node);
-    free_from[from]++;
-    free_from[level]--;
-    if (seen[node] || node == KILN_ALWAYS)
-        return;
-    seen[node] = true;
-    for (uint32_t value = 0; value < diagram->widths[level]; value++) {
-        const kiln_node child = kiln_node_child(diagram, node, level, value);
-        if (child == KILN_NEVER)
-            continue;
-        possible[level][value] = true;
-        mark_values(diagram, child, level + 1, seen, possible, free_from);
-    }
-}
-
-static void warn_of_dead_values(solver *self) {
-    const kiln_diagram *diagram = &self->space->diagram;
-    kiln_arena arena = {0};
-    bool **possible = kiln_arena_new(&arena, diagram->level_count, sizeof *possible);
-    int64_t *free_from = kiln_arena_new(&arena, diagram->level_count + 1, sizeof *free_from);
-    for (uint32_t level = 0; level < diagram->level_count; level++)
-        possible[level] = kiln_arena_new(&arena, diagram->widths[level], sizeof(bool));
-    mark_values(diagram, self->space->reachable, 0,
-                kiln_arena_new(&arena, diagram->nodes.count, sizeof(bool)), possible, free_from);
-    for (uint32_t level = 0; level < diagram->level_count; level++) {
-        const uint32_t index = self->space->feature_at[level];
-        const kiln_feature *feature = &self->recipe->features[index];
-        free_from[level + 1] += free_from[level];
-        for (uint32_t v = !feature->values; v < feature->value_count && !free_from[level]; v++)
-            if (!possible[level][v])
-                kiln_manifest_report(
-                    self->manifest, KILN_SEVERITY_WARNING, self->recipe->feature_places[index],
-                    "no variant of '%s' can enable %s%s%s: the rules exclude it",
-                    self->recipe->shader.name, feature->name, feature->values ? "=" : "",
-                    feature->values ? feature->values[v] : "");
-    }
-    kiln_arena_free(&arena);
-}
-
 static bool solve_kept(solver *self) {
     kiln_recipe *recipe = self->recipe;
     kiln_space *space = self->space;
@@ -374,7 +331,7 @@ static bool solve(solver *self) {
     space->diagram.budget = INT64_MAX;
     space->naive_count = kiln_count_set(arena, &space->diagram, KILN_ALWAYS);
     shader->variant_count = kiln_count_set(arena, &space->diagram, space->reachable);
-    warn_of_dead_values(self);
+    kiln_warn_of_dead_values(self->manifest, self->recipe);
     return true;
 }
 

@@ -36,6 +36,9 @@ kiln_node kiln_space_literal(kiln_space *space, uint32_t feature, uint32_t value
 bool kiln_space_variant(struct kiln_recipe *recipe, const char *features, kiln_node *variant,
                         kiln_error *error);
 
+/* For a recipe whose rules are solved. */
+void kiln_warn_of_dead_values(kiln_manifest *manifest, const struct kiln_recipe *recipe);
+
 /* Fills `numbers`, so that names differ within a feature and rise in the order they are listed. */
 void kiln_number_values(const kiln_shader *shader, kiln_map *numbers);
 
