@@ -9,6 +9,11 @@ static bool import(const uint8_t *data, size_t size, bool windows, kiln_bytes *d
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
-    fuzz_check_drafts(import, data, size);
+    /* Large products of braces would take all the time. test_limits.py has those. */
+    size_t commas = 0;
+    for (size_t i = 0; i < size; i++)
+        commas += data[i] == ',';
+    if (commas <= 10)
+        fuzz_check_drafts(import, data, size);
     return 0;
 }
