@@ -98,13 +98,11 @@ bool kiln_usage_next(kiln_usage_reader *reader, kiln_usage_line *line, kiln_erro
             return reject(reader, KILN_ERROR_DAMAGED,
                           "not a usage log, which is UTF-8 and starts with 'shaderkiln usage 1'",
                           error);
-        } else if (raw.ended) {
-            return (!raw.has_zero && split(raw.text, line)) ||
-                   reject(reader, KILN_ERROR_DAMAGED,
-                          "expected 'shader | features | state | catalog'", error);
-        } else if (reader->ignores_catalogs && split(raw.text, line)) {
-            line->catalog = "";
+        } else if (!raw.has_zero && split(raw.text, line)) {
             return true;
+        } else if (raw.ended) {
+            return reject(reader, KILN_ERROR_DAMAGED,
+                          "expected 'shader | features | state | catalog'", error);
         }
     }
     return false;

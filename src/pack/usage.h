@@ -17,12 +17,10 @@ typedef struct kiln_usage_reader {
     const char *name; /* of the log, for errors */
     uint32_t number;  /* of the line last read */
     bool begun, failed;
-    /* A last line with no line end may have lost part of its catalog's name, so it is left out.
-     * With this it is an entry of no catalog, if its other fields are whole. */
-    bool ignores_catalogs;
 } kiln_usage_reader;
 
-/* False at the end, and on an error, which sets `failed`. */
+/* False at the end, and on an error, which sets `failed`. A last line that was cut short is the
+ * end. */
 bool kiln_usage_next(kiln_usage_reader *reader, kiln_usage_line *line, kiln_error *error);
 
 /* Writes a line with its newline and no zero byte, if it fits in `capacity`. Returns its length. */

@@ -111,10 +111,8 @@ static bool add_entry(importer *self, const kiln_usage_line *line, kiln_error *e
 
 static bool add_entries(importer *self, kiln_error *error) {
     const kiln_log_desc *desc = self->desc;
-    kiln_usage_reader reader = {.at = self->text,
-                                .end = self->text + desc->size,
-                                .name = self->source,
-                                .ignores_catalogs = !desc->catalog};
+    kiln_usage_reader reader = {
+        .at = self->text, .end = self->text + desc->size, .name = self->source};
     for (kiln_usage_line line; kiln_usage_next(&reader, &line, error);) {
         kiln_error cause, why;
         if ((desc->catalog && strcmp(line.catalog, desc->catalog) != 0) ||

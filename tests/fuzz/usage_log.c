@@ -18,8 +18,7 @@ static reading read_log(const void *data, size_t size, bool ignores_catalogs) {
     char *text = malloc(size + 1);
     FUZZ_REQUIRE(text);
     memcpy(text, data, size);
-    kiln_usage_reader reader = {
-        .at = text, .end = text + size, .name = "log", .ignores_catalogs = ignores_catalogs};
+    kiln_usage_reader reader = {.at = text, .end = text + size, .name = "log"};
     kiln_error error = {0};
     reading result = {0};
     kiln_put_text(&result.written, KILN_USAGE_HEADER);
@@ -64,8 +63,10 @@ static void check_as_on_windows(const uint8_t *data, size_t size, const reading 
     free(saved.items);
 }
 
-/* Only what the run time writes: by hand, a carriage return could stand inside a name. */
-static void check_cut(const kiln_buffer *written, size_t size, bool ignores_catalogs) {
+/* Only what the run time writes: by hand, a carriage return could stand inside a name. A cut may
+ * shorten the last catalog's name, and nothing else. */
+static void check_cut(const kiln_buffer *written, size_t size) {
+    const bool ignores_catalogs = size && written->items[size - 1] != '\n';
     reading whole = read_log(written->items, written->count, ignores_catalogs);
     const reading cut = read_log(written->items, size, ignores_catalogs);
     FUZZ_REQUIRE(cut.code == KILN_OK);
@@ -78,11 +79,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     const kiln_buffer *written = &whole.written;
     FUZZ_REQUIRE(is_start_of(read_log(written->items, written->count, false), &whole, true));
     check_as_on_windows(data, size, &whole);
-    check_cut(written, size * 31 % written->count, size % 2);
-
-    reading lenient = read_log(data, size, true);
-    FUZZ_REQUIRE(lenient.code == whole.code);
-    release(&lenient);
+    check_cut(written, size * 31 % written->count);
     release(&whole);
     return 0;
 }

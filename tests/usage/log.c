@@ -150,10 +150,9 @@ static const char *as_on_windows(const char *text) {
 static void cut_and_add_to(project *p, const kiln_pack *pack, const char *whole) {
     static const char more[] = HEADER "plain | | shadow | new\n";
     const char *path = project_path(p, "cut.log");
-    uint32_t bars = 0, ended = 0;
+    uint32_t bars = 0;
     for (size_t size = 0; size <= strlen(whole); size++) {
         bars += size && whole[size - 1] == '|';
-        ended = size && strchr("\r\n", whole[size - 1]) ? bars / 3 : ended;
         if (size && size < (size_t)(strchr(whole, 's') - whole))
             continue; /* a byte order mark is the editor's, which writes a whole file */
         rig *r = rig_deterministic();
@@ -165,8 +164,8 @@ static void cut_and_add_to(project *p, const kiln_pack *pack, const char *whole)
         assert_non_null(file);
         assert_true(kiln_usage_file_write(file, more, strlen(more), NULL));
         assert_true(kiln_usage_file_close(file, NULL));
-        assert_int_equal(import_file(r, pack, path), ended + 1);
-        assert_int_equal(find_item(r->catalog, NULL, 2), ended);
+        assert_int_equal(import_file(r, pack, path), bars / 3 + 1);
+        assert_int_equal(find_item(r->catalog, NULL, 2), bars / 3);
         rig_destroy(r);
     }
 }
@@ -194,24 +193,22 @@ static bool rewrite(project *p, const char *text, size_t size, char out[static 5
     return true;
 }
 
-TEST(a_cut_never_shortens_the_name_of_a_catalog) {
-    static const char whole[] = HEADER "plain | | opaque | level 1\n"
-                                       "paint | RED | opaque | level 10\n"
-                                       "shaderkiln usage 2 | | opaque | last\n";
+/* Editors save files so, and it cannot be told from a log that was cut inside a catalog's name. */
+TEST(a_last_line_needs_no_line_end) {
+    static const char whole[] = HEADER "plain | | opaque | one\n"
+                                       "shaderkiln usage 2 | | opaque | two\n"
+                                       "paint | RED | opaque | one\n";
     project *p = project_open("log");
     rig *r = rig_deterministic();
     kiln_log_desc desc = log_of(project_build(p, NULL), whole);
-    desc.catalog = "level 1";
-    for (desc.size = strlen(HEADER); desc.size < sizeof whole; desc.size++) {
-        size_t ended = desc.size;
-        while (whole[ended - 1] != '\n')
-            ended--;
-        char text[512];
-        assert_true(rewrite(p, whole, desc.size, text));
-        assert_int_equal(strlen(text), ended);
-        assert_memory_equal(text, whole, ended);
-        assert_int_equal(import(r, desc), ended > strlen(HEADER));
-    }
+    desc.catalog = "one";
+    desc.size--;
+    char text[512];
+    assert_true(rewrite(p, whole, desc.size, text));
+    assert_string_equal(text, whole);
+    assert_int_equal(import(r, desc), 2);
+    for (size_t size = 0; size < desc.size; size++)
+        assert_true(rewrite(p, whole, size, text));
     rig_destroy(r);
     project_close(p);
 }
@@ -382,7 +379,7 @@ int main(void) {
         cmocka_unit_test(a_state_goes_by_a_name_of_its_own_or_else_by_number),
         cmocka_unit_test(a_stored_log_of_version_1_opens),
         cmocka_unit_test(a_log_that_is_cut_anywhere_loses_only_its_tail_and_can_be_added_to),
-        cmocka_unit_test(a_cut_never_shortens_the_name_of_a_catalog),
+        cmocka_unit_test(a_last_line_needs_no_line_end),
         cmocka_unit_test(logs_saved_on_windows_read_the_same_even_end_to_end),
         cmocka_unit_test(a_zero_byte_never_ends_a_field_early),
         cmocka_unit_test(a_flipped_bit_never_puts_another_pipeline_in_a_catalog),

@@ -241,6 +241,16 @@ TEST(each_allocation_for_supplied_variants_fails_in_turn) {
     project_close(p);
 }
 
+TEST(a_last_line_with_no_line_end_still_keeps_its_variant) {
+    project *p = project_open("record");
+    const kiln_pack *pack =
+        project_build(p, HEADER "plain | | opaque |\npaint | RED | opaque | le");
+    const kiln_item item = item_of(pack, "RED", OPAQUE);
+    kiln_program program;
+    assert_true(kiln_pack_lookup(pack, &item.variant, KILN_TARGET_VULKAN, &program, NULL));
+    project_close(p);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(what_is_asked_for_is_logged_once_in_order_of_first_use),
@@ -252,6 +262,7 @@ int main(void) {
         cmocka_unit_test(each_allocation_fails_in_turn_and_no_loss_is_silent),
         cmocka_unit_test(threads_that_resolve_together_log_each_pipeline_once),
         cmocka_unit_test(each_allocation_for_supplied_variants_fails_in_turn),
+        cmocka_unit_test(a_last_line_with_no_line_end_still_keeps_its_variant),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
