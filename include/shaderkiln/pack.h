@@ -65,7 +65,7 @@ typedef struct kiln_pack_desc {
 KILN_API kiln_pack *kiln_pack_open(const kiln_pack_desc *desc, kiln_error *error);
 KILN_API void kiln_pack_close(kiln_pack *pack); /* accepts NULL */
 
-/* Checks every byte of the pack and decodes everything in it. */
+/* Checks every byte of the pack and decodes everything in it, up to the limit in docs/pack.md. */
 KILN_API bool kiln_pack_verify(const kiln_pack *pack, kiln_error *error);
 
 typedef struct kiln_pack_info {
