@@ -6,35 +6,66 @@
 #include "build/builder.h"
 
 enum {
-    SETTLE_MS = 8, /* for an editor to finish writing */
-    POLL_MS = 1000 /* for file systems without events, and folders that do not exist yet */
+    SETTLE_MS = 8,  /* for an editor to finish writing */
+    POLL_MS = 1000, /* for links, file systems without events, and folders that do not exist yet */
+    SLICE = 64      /* inputs that one step of polling reads, since it may be in a frame */
 };
+
+typedef struct folder {
+    uv_fs_event_t event; /* first, so that the two share an address */
+    char path[];
+} folder;
 
 struct kiln_watcher {
     kiln_builder *builder;
     kiln_build_desc desc;
     const char *pack;
     kiln_inputs inputs;
+    kiln_map by_path;      /* their numbers */
+    kiln_numbers suspects; /* inputs that an event has named */
+    size_t polled;         /* inputs, in this round */
     uv_loop_t loop;
     uv_timer_t check, deadline;
-    KILN_LIST(uv_fs_event_t *) folders;
+    KILN_LIST(folder *) folders;
     bool changed, timed_out;
 };
 
+/* Timers may run before the loop sleeps, so one that ends the wait has to stop the loop too. */
 static void on_check(uv_timer_t *timer) {
     kiln_watcher *self = timer->data;
-    self->changed = !kiln_inputs_unchanged(&self->inputs, self->builder->threads);
+    const kiln_input *inputs = self->inputs.list.items;
+    kiln_buffer contents = {0};
+    for (size_t i = 0; i < self->suspects.count && !self->changed; i++)
+        self->changed = !kiln_input_unchanged(&inputs[self->suspects.items[i]], &contents);
+    self->suspects.count = 0;
+    for (int i = 0; i < SLICE && self->polled < self->inputs.list.count && !self->changed; i++)
+        self->changed = !kiln_input_unchanged(&inputs[self->polled++], &contents);
+    free(contents.items);
+    if (self->polled == self->inputs.list.count)
+        self->polled = 0;
+    if (self->changed)
+        uv_stop(&self->loop);
+    else
+        uv_timer_start(timer, on_check, self->polled ? SETTLE_MS : POLL_MS, 0);
 }
 
 static void on_deadline(uv_timer_t *timer) {
-    ((kiln_watcher *)timer->data)->timed_out = true;
+    kiln_watcher *self = timer->data;
+    self->timed_out = true;
+    uv_stop(&self->loop);
 }
 
 static void on_event(uv_fs_event_t *event, const char *name, int events, int status) {
-    (void)name, (void)events, (void)status;
+    (void)events, (void)status;
     kiln_watcher *self = event->data;
+    kiln_arena arena = {0};
+    const char *path = kiln_arena_print(&arena, "%s%s", ((folder *)event)->path, name ? name : "");
+    const uint32_t input = kiln_map_get(&self->by_path, kiln_string_key(path));
+    kiln_arena_free(&arena);
+    if (input != KILN_NONE && (!self->suspects.count || KILN_LAST(self->suspects) != input))
+        KILN_PUSH(self->suspects, input);
     if (uv_timer_get_due_in(&self->check) > SETTLE_MS)
-        uv_timer_start(&self->check, on_check, SETTLE_MS, POLL_MS);
+        uv_timer_start(&self->check, on_check, SETTLE_MS, 0);
 }
 
 static void free_handle(uv_handle_t *handle) {
@@ -44,6 +75,17 @@ static void free_handle(uv_handle_t *handle) {
 static void forget_folders(kiln_watcher *self) {
     while (self->folders.count)
         uv_close((uv_handle_t *)self->folders.items[--self->folders.count], free_handle);
+    kiln_map_free(&self->by_path);
+    self->suspects.count = self->polled = 0;
+}
+
+static void watch_folder(kiln_watcher *self, const char *path) {
+    folder *watched = kiln_new(1, sizeof *watched + strlen(path) + 1);
+    memcpy(watched->path, path, strlen(path) + 1);
+    uv_fs_event_init(&self->loop, &watched->event);
+    watched->event.data = self;
+    uv_fs_event_start(&watched->event, on_event, *path ? path : ".", 0);
+    KILN_PUSH(self->folders, watched);
 }
 
 static void watch_folders(kiln_watcher *self) {
@@ -51,19 +93,16 @@ static void watch_folders(kiln_watcher *self) {
     kiln_map seen = {0};
     forget_folders(self);
     for (size_t i = 0; i < self->inputs.list.count; i++) {
-        const char *folder = kiln_path_folder(&arena, self->inputs.list.items[i].path);
-        if (kiln_map_add(&seen, kiln_string_key(folder), i) != i)
-            continue;
-        uv_fs_event_t *event = kiln_new(1, sizeof *event);
-        uv_fs_event_init(&self->loop, event);
-        event->data = self;
-        uv_fs_event_start(event, on_event, *folder ? folder : ".", 0);
-        KILN_PUSH(self->folders, event);
+        const char *path = kiln_path_plain(&arena, self->inputs.list.items[i].path);
+        const char *parent = kiln_path_folder(&arena, path);
+        kiln_map_add(&self->by_path, kiln_string_key(path), i);
+        if (kiln_map_add(&seen, kiln_string_key(parent), i) == i)
+            watch_folder(self, parent);
     }
     kiln_map_free(&seen);
     kiln_arena_free(&arena);
-    /* A file may have been saved between being read and being watched. */
-    uv_timer_start(&self->check, on_check, 0, POLL_MS);
+    uv_update_time(&self->loop);
+    uv_timer_start(&self->check, on_check, POLL_MS, 0);
 }
 
 kiln_watcher *kiln_watcher_create(kiln_builder *builder, const kiln_build_desc *desc,
@@ -91,6 +130,7 @@ void kiln_watcher_destroy(kiln_watcher *watcher) {
     uv_run(&watcher->loop, UV_RUN_DEFAULT);
     uv_loop_close(&watcher->loop);
     kiln_inputs_free(&watcher->inputs);
+    free(watcher->suspects.items);
     free(watcher->folders.items);
     free(watcher);
 }
@@ -108,7 +148,8 @@ bool kiln_watcher_wait(kiln_watcher *watcher, uint32_t milliseconds) {
 bool kiln_watcher_build(kiln_watcher *watcher, kiln_build_stats *stats, kiln_error *error) {
     const bool good = kiln_build_watched(watcher->builder, &watcher->desc, watcher->pack,
                                          &watcher->inputs, stats, error);
-    watcher->changed = false;
     watch_folders(watcher);
+    /* A file may have been saved between being read and being watched. */
+    watcher->changed = !kiln_inputs_unchanged(&watcher->inputs, watcher->builder->threads);
     return good;
 }
