@@ -3,12 +3,12 @@
 #include "core/memory.h"
 #include "warmup/gate.h"
 
-static void show(kiln_catalog *catalog) {
+void kiln_catalog_show(kiln_catalog *catalog) {
     const kiln_generation *shown = kiln_catalog_shown(catalog);
     kiln_pipeline_table *table = &catalog->table;
     table->live = catalog->serving != NULL;
     table->pipelines = !shown ? NULL : table->live ? shown->pipelines : shown->fallbacks;
-    table->count = shown ? shown->count : 0;
+    table->count = !shown ? 0 : table->live ? shown->published : shown->count;
     const bool recording = catalog->warmup->desc.record.write != NULL;
     table->asked = shown && (recording || shown->has_empty_items) ? kiln_usage_asked : NULL;
     table->direct_count = table->asked ? 0 : table->count;
@@ -24,7 +24,7 @@ static void drop_latest(kiln_catalog *catalog) {
     if (warmup->focus == latest)
         warmup->focus = NULL;
     if (latest && latest == catalog->serving)
-        kiln_list_remove(&latest->link);
+        kiln_generation_retract(warmup, latest);
     else if (latest)
         kiln_generation_sweep(warmup, latest, SIZE_MAX);
 }
@@ -34,15 +34,16 @@ void kiln_catalog_publish(kiln_catalog *catalog) {
     kiln_usage_collect(warmup);
     catalog->latest->reloaded = false;
     /* Taking the predecessor apart is left to later frames, a little in each. */
-    if (catalog->serving) {
+    if (catalog->serving && catalog->serving != catalog->latest) {
         catalog->serving->catalog = NULL;
         kiln_list_append(&warmup->dead, &catalog->serving->link);
     }
     catalog->serving = catalog->latest;
+    catalog->serving->published = catalog->serving->count;
     kiln_list_append(&warmup->unannounced, &catalog->latest->link);
     warmup->report.published++;
     warmup->published_frame = warmup->frame;
-    show(catalog);
+    kiln_catalog_show(catalog);
 }
 
 void kiln_catalogs_sweep(kiln_warmup *warmup, size_t most) {
@@ -56,7 +57,7 @@ void kiln_catalog_empty(kiln_catalog *catalog) {
     if (catalog->serving)
         kiln_generation_sweep(catalog->warmup, catalog->serving, SIZE_MAX);
     catalog->serving = NULL;
-    show(catalog);
+    kiln_catalog_show(catalog);
 }
 
 void kiln_catalog_free(kiln_catalog *catalog) {
@@ -98,12 +99,12 @@ void kiln_catalog_destroy(kiln_catalog *catalog) {
 
 void kiln_catalog_install(kiln_catalog *catalog, kiln_generation *generation) {
     kiln_warmup *warmup = catalog->warmup;
-    kiln_usage_fallbacks(warmup, generation);
+    kiln_usage_fallbacks(warmup, generation, 0);
     drop_latest(catalog);
     catalog->latest = generation;
     generation->catalog = catalog;
     if (!catalog->serving)
-        show(catalog);
+        kiln_catalog_show(catalog);
     /* So that a host which replaces catalogs faster than frames sweep them does not grow. */
     kiln_catalogs_sweep(warmup, generation->count);
 }
@@ -176,7 +177,7 @@ bool kiln_catalog_progress(const kiln_catalog *catalog, kiln_ticket ticket, kiln
             .warmed = latest->warmed,
             .failed = latest->failed,
             .fraction = (float)((double)latest->warmed_cost / (double)latest->total_cost),
-            .ready = catalog->serving == latest};
+            .ready = kiln_catalog_is_ready(catalog)};
     return kiln_warmup_leave(catalog->warmup, live);
 }
 
@@ -219,16 +220,15 @@ bool kiln_catalog_raise(kiln_catalog *catalog, kiln_ticket ticket, int32_t prior
 }
 
 bool kiln_catalog_cancel(kiln_catalog *catalog, kiln_ticket ticket, kiln_error *error) {
-    const kiln_generation *generation = enter_with(catalog, ticket, error);
-    if (!generation)
+    if (!enter_with(catalog, ticket, error))
         return false;
-    const bool warming = generation != catalog->serving ||
+    const bool warming = !kiln_catalog_is_ready(catalog) ||
                          KILN_FAIL(error, KILN_ERROR_ARGUMENT,
                                    "the catalog is already ready; replace it or destroy it");
     if (warming)
         drop_latest(catalog);
     if (!catalog->serving)
-        show(catalog);
+        kiln_catalog_show(catalog);
     return kiln_warmup_leave(catalog->warmup, warming);
 }
 
@@ -241,9 +241,11 @@ uint32_t kiln_catalog_find(const kiln_catalog *catalog, const kiln_variant *vari
     const kiln_generation *shown = kiln_catalog_shown(catalog);
     const kiln_item_key key = {*variant, state};
     const uint32_t item = shown ? kiln_generation_find(shown, &key) : KILN_NO_ITEM;
-    if (item == KILN_NO_ITEM)
+    if (!shown || item >= catalog->table.count) {
         kiln_miss_key(catalog, &key);
-    if (item == KILN_NO_ITEM || !catalog->table.asked)
+        return KILN_NO_ITEM;
+    }
+    if (!catalog->table.asked)
         return item;
     kiln_usage_asked(&catalog->table, item);
     return shown->marks[item] == KILN_MARK_EMPTY ? KILN_NO_ITEM : item;

@@ -120,6 +120,8 @@ struct kiln_generation {
     uint32_t *index; /* open addressing by key: an entry's number plus 1 */
     uint32_t index_size;
     uint32_t count, joined; /* entries, and how many of them hold a unit */
+    uint32_t capacity;      /* for entries that are added later */
+    uint32_t published;     /* the first entries, which the table shows while it serves */
     uint32_t warmed, failed;
     int64_t total_cost, warmed_cost;
     uint64_t serial;
@@ -217,6 +219,12 @@ static inline kiln_generation *kiln_catalog_shown(const kiln_catalog *catalog) {
     return catalog->serving ? catalog->serving : catalog->latest;
 }
 
+/* Whether the table shows all that the live ticket stands for. */
+static inline bool kiln_catalog_is_ready(const kiln_catalog *catalog) {
+    const kiln_generation *latest = catalog->latest;
+    return latest && latest == catalog->serving && latest->published == latest->count;
+}
+
 static inline uint32_t kiln_entry_number(const kiln_entry *entry) {
     return (uint32_t)(entry - entry->generation->entries);
 }
@@ -243,6 +251,12 @@ kiln_generation *kiln_generation_create(kiln_warmup *warmup, const kiln_catalog_
                                         kiln_error *error);
 /* Joins it to its units. After a failure, sweep it. */
 bool kiln_generation_join(kiln_warmup *warmup, kiln_generation *generation, kiln_error *error);
+/* Adds and joins an item that it has room for and does not have. A failure changes nothing.
+ * Unlocks. */
+bool kiln_generation_append(kiln_warmup *warmup, kiln_generation *generation, const kiln_item *item,
+                            kiln_error *error);
+/* Drops the entries that were added since it was published. */
+void kiln_generation_retract(kiln_warmup *warmup, kiln_generation *generation);
 /* Looks a variant up, or asks the supplier for it: `*supplied` is NULL unless it did. Needs no
  * mutex. */
 bool kiln_warmup_lookup(const kiln_warmup *warmup, const kiln_pack *pack,
@@ -295,6 +309,8 @@ void kiln_schedule_work(kiln_warmup *warmup);
 bool kiln_catalog_holds(const kiln_catalog *catalog, kiln_ticket ticket, kiln_error *error);
 /* Makes a joined generation the latest. */
 void kiln_catalog_install(kiln_catalog *catalog, kiln_generation *generation);
+/* Brings the table up to date with the generations. */
+void kiln_catalog_show(kiln_catalog *catalog);
 void kiln_catalog_publish(kiln_catalog *catalog);
 void kiln_catalog_empty(kiln_catalog *catalog);
 void kiln_catalog_free(kiln_catalog *catalog);
@@ -314,7 +330,8 @@ void kiln_reload_publish(kiln_warmup *warmup);
 void kiln_usage_asked(const kiln_pipeline_table *table, uint32_t item);
 /* The next five do nothing unless the warm-up records. */
 void kiln_usage_missed(kiln_warmup *warmup, const kiln_generation *shown, const kiln_item_key *key);
-void kiln_usage_fallbacks(kiln_warmup *warmup, const kiln_generation *generation);
+/* Of the entries from `first` on. */
+void kiln_usage_fallbacks(kiln_warmup *warmup, const kiln_generation *generation, uint32_t first);
 /* Names what has been asked for, while its generation and its pack are still there. */
 void kiln_usage_collect(kiln_warmup *warmup);
 /* Unlocks. */

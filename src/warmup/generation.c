@@ -29,10 +29,12 @@ static size_t generation_size(uint32_t count, uint32_t index_size, const char *n
 
 static kiln_generation *allocate_generation(kiln_warmup *warmup, const kiln_catalog_desc *desc,
                                             kiln_error *error) {
-    const uint32_t count = desc->item_count;
+    /* With room for a share more, adding copies the catalog only once in that many times. */
+    const uint32_t roomy = desc->item_count + desc->item_count / 16 + 2;
+    const uint32_t count = roomy < KILN_MAX_ITEMS ? roomy : KILN_MAX_ITEMS;
     const char *name = desc->name ? desc->name : "";
-    uint32_t index_size = 2;
-    while (index_size < 2 * count)
+    uint32_t index_size = 8;
+    while (index_size < 2 * desc->item_count)
         index_size *= 2;
     kiln_generation *generation = kiln_allocate_zeroed(
         &warmup->desc.allocator, 1, generation_size(count, index_size, name), error);
@@ -42,7 +44,8 @@ static kiln_generation *allocate_generation(kiln_warmup *warmup, const kiln_cata
     kiln_list_init(&generation->waiting);
     generation->pack = desc->pack;
     generation->priority = desc->priority;
-    generation->count = count;
+    generation->count = desc->item_count;
+    generation->capacity = count;
     generation->index_size = index_size;
     generation->pipelines = (kiln_pipeline *)(generation + 1);
     generation->fallbacks = generation->pipelines + count;
@@ -153,19 +156,17 @@ static bool add_item(checker *check, kiln_generation *generation, uint32_t numbe
     if (item->cost < 1)
         return KILN_FAIL(error, KILN_ERROR_ARGUMENT, "a cost must be positive, not %d", item->cost);
     kiln_entry *entry = &generation->entries[number];
-    entry->generation = generation;
-    entry->key = (kiln_item_key){item->variant, item->state};
-    entry->cost = item->cost;
-    entry->optional = item->optional;
+    *entry = (kiln_entry){.generation = generation,
+                          .key = {item->variant, item->state},
+                          .cost = item->cost,
+                          .optional = item->optional};
     generation->fallbacks[number] = item->fallback;
-    generation->total_cost += item->cost;
+    generation->pipelines[number] = (kiln_pipeline){0};
 
     uint32_t *slot = index_slot(generation, &entry->key);
     if (*slot)
         return KILN_FAIL(error, KILN_ERROR_ARGUMENT, "it repeats the variant and state of item %u",
                          *slot - 1);
-    *slot = number + 1;
-
     if (!hash_state_name(check, item->state, error))
         return false;
     const bool empty = is_empty(check, item, error);
@@ -180,23 +181,24 @@ static bool add_item(checker *check, kiln_generation *generation, uint32_t numbe
     const uint64_t always[] = {code.low, code.high, check->name_hash};
     id->key = kiln_hash128(now, sizeof now);
     id->cost_key = kiln_hash64(always, sizeof always) | (uint64_t)1 << 63;
+    *slot = number + 1;
     return true;
 }
 
-static bool add_items(const kiln_warmup *warmup, kiln_generation *generation,
-                      const kiln_item *items, kiln_error *error) {
+/* Fills in the entries from `first` on. No other thread looks at those. */
+static bool add_items(const kiln_warmup *warmup, kiln_generation *generation, uint32_t first,
+                      const kiln_item *items, identity *ids, uint32_t count, kiln_error *error) {
     checker check = {.warmup = warmup, .backend = &warmup->backend, .pack = generation->pack};
-    identity *ids = generation->identities;
     kiln_error cause = {0};
     uint32_t i = 0;
-    while (i < generation->count && add_item(&check, generation, i, &items[i], &ids[i], &cause))
+    while (i < count && add_item(&check, generation, first + i, &items[i], &ids[i], &cause))
         i++;
     kiln_decoder_destroy(check.decoder);
-    if (i == generation->count)
+    if (i == count)
         return true;
     char name[256];
     kiln_name_variant(generation->pack, &items[i].variant, name, sizeof name);
-    return KILN_FAIL(error, cause.code, "item %u, %s: %s", i, name, cause.message);
+    return KILN_FAIL(error, cause.code, "item %u, %s: %s", first + i, name, cause.message);
 }
 
 static void release_identities(kiln_warmup *warmup, kiln_generation *generation) {
@@ -205,27 +207,67 @@ static void release_identities(kiln_warmup *warmup, kiln_generation *generation)
     generation->identities = NULL;
 }
 
-bool kiln_generation_join(kiln_warmup *warmup, kiln_generation *generation, kiln_error *error) {
-    const identity *ids = generation->identities;
+/* Joins the entries that have not joined, which `ids` are of. */
+static bool join_entries(kiln_warmup *warmup, kiln_generation *generation, const identity *ids,
+                         kiln_error *error) {
     const kiln_allocator *allocator = &warmup->desc.allocator;
-    const size_t unmeasured = warmup->unsettled + generation->count;
+    const size_t fresh = generation->count - generation->joined;
+    const size_t unmeasured = warmup->unsettled + fresh;
     /* All that a frame or a worker will need is reserved now, so that neither rehashes. */
-    if (!kiln_map_reserve(&warmup->units, allocator, generation->count, error) ||
+    if (!kiln_map_reserve(&warmup->units, allocator, fresh, error) ||
         !kiln_map_reserve(&warmup->products, allocator, unmeasured, error) ||
         (kiln_is_timed(warmup) &&
          !kiln_costs_reserve(&warmup->costs, allocator, warmup->costs.count + unmeasured, error)))
         return false;
-    generation->serial = ++warmup->serial;
     warmup->until_warm += !warmup->until_warm; /* nothing is known of these items yet */
-    for (uint32_t i = 0; i < generation->count; i = ++generation->joined) {
-        kiln_entry *entry = &generation->entries[i];
-        if (generation->marks[i] == KILN_MARK_EMPTY)
+    for (; generation->joined < generation->count; generation->joined++, ids++) {
+        kiln_entry *entry = &generation->entries[generation->joined];
+        if (generation->marks[generation->joined] == KILN_MARK_EMPTY)
             kiln_entry_skip(warmup, entry);
-        else if (!kiln_entry_join(warmup, entry, ids[i].key, ids[i].cost_key, error))
+        else if (!kiln_entry_join(warmup, entry, ids->key, ids->cost_key, error))
             return false;
+        generation->total_cost += entry->cost;
     }
+    return true;
+}
+
+bool kiln_generation_join(kiln_warmup *warmup, kiln_generation *generation, kiln_error *error) {
+    generation->serial = ++warmup->serial;
+    if (!join_entries(warmup, generation, generation->identities, error))
+        return false;
     release_identities(warmup, generation);
     return true;
+}
+
+/* No key came after the last entry's, so none was placed beyond it because of it. */
+static void forget_last_entry(kiln_generation *generation) {
+    *index_slot(generation, &generation->entries[--generation->count].key) = 0;
+}
+
+bool kiln_generation_append(kiln_warmup *warmup, kiln_generation *generation, const kiln_item *item,
+                            kiln_error *error) {
+    identity id;
+    kiln_unlock(&warmup->mutex);
+    const bool checked = add_items(warmup, generation, generation->count, item, &id, 1, error);
+    kiln_lock(&warmup->mutex);
+    if (!checked)
+        return false;
+    generation->count++;
+    if (!join_entries(warmup, generation, &id, error)) {
+        forget_last_entry(generation);
+        return false;
+    }
+    if (generation->warmed < generation->count)
+        kiln_list_remove(&generation->link); /* it is no longer complete, or news */
+    return true;
+}
+
+void kiln_generation_retract(kiln_warmup *warmup, kiln_generation *generation) {
+    kiln_list_remove(&generation->link);
+    while (generation->count > generation->published) {
+        kiln_entry_leave(warmup, &generation->entries[--generation->joined]);
+        forget_last_entry(generation);
+    }
 }
 
 kiln_generation *kiln_generation_create(kiln_warmup *warmup, const kiln_catalog_desc *desc,
@@ -240,8 +282,9 @@ kiln_generation *kiln_generation_create(kiln_warmup *warmup, const kiln_catalog_
     if (generation)
         generation->identities =
             kiln_allocate(&warmup->desc.allocator, desc->item_count, sizeof(identity), error);
-    const bool checked =
-        generation && generation->identities && add_items(warmup, generation, desc->items, error);
+    const bool checked = generation && generation->identities &&
+                         add_items(warmup, generation, 0, desc->items, generation->identities,
+                                   desc->item_count, error);
     kiln_lock(&warmup->mutex);
     if (generation && !checked) {
         kiln_generation_sweep(warmup, generation, SIZE_MAX);
@@ -257,8 +300,9 @@ size_t kiln_generation_sweep(kiln_warmup *warmup, kiln_generation *generation, s
     if (!generation->joined) {
         kiln_list_remove(&generation->link);
         release_identities(warmup, generation);
-        kiln_release(&warmup->desc.allocator, generation, 1,
-                     generation_size(generation->count, generation->index_size, generation->name));
+        kiln_release(
+            &warmup->desc.allocator, generation, 1,
+            generation_size(generation->capacity, generation->index_size, generation->name));
     }
     return swept;
 }

@@ -108,16 +108,16 @@ void kiln_usage_missed(kiln_warmup *warmup, const kiln_generation *shown,
 /* A host that resolved the fallback has logged it already, but it may have read the table instead.
  * Then there is no telling which of the items that share the pipeline it meant. */
 static void log_fallback(kiln_warmup *warmup, kiln_generation *serving, uint64_t handle) {
-    for (uint32_t i = 0; i < serving->count; i++)
+    for (uint32_t i = 0; i < serving->published; i++)
         if (serving->pipelines[i].handle == handle && serving->marks[i] == KILN_MARK_NONE)
             return;
-    for (uint32_t i = 0; i < serving->count; i++)
+    for (uint32_t i = 0; i < serving->published; i++)
         if (serving->pipelines[i].handle == handle)
             push(warmup, serving, i);
 }
 
-void kiln_usage_fallbacks(kiln_warmup *warmup, const kiln_generation *generation) {
-    for (uint32_t i = 0; warmup->desc.record.write && i < generation->count; i++) {
+void kiln_usage_fallbacks(kiln_warmup *warmup, const kiln_generation *generation, uint32_t first) {
+    for (uint32_t i = first; warmup->desc.record.write && i < generation->count; i++) {
         kiln_product *product = generation->entries[i].fallback;
         if (!product || product->logged)
             continue;

@@ -365,7 +365,7 @@ static bool wait_for(kiln_catalog *catalog, int64_t timeout_us, kiln_error *erro
         ready = false;
     } else if (ready && generation->reloaded) {
         kiln_reload_publish(warmup);
-    } else if (ready && catalog->serving != generation) {
+    } else if (ready && !kiln_catalog_is_ready(catalog)) {
         kiln_catalog_publish(catalog);
     }
     return ready;

@@ -2,7 +2,7 @@ find_package(Threads REQUIRED)
 add_library(test-rig STATIC rig.c)
 target_link_libraries(test-rig PUBLIC test-support Threads::Threads)
 
-foreach(name gate catalogs timed storage model faults)
+foreach(name gate adding catalogs timed storage model faults)
   kiln_add_test(warmup-${name} SOURCES ${name}.c LIBRARIES test-rig)
 endforeach()
 target_include_directories(test-warmup-storage PRIVATE ${PROJECT_SOURCE_DIR}/src)
