@@ -40,7 +40,7 @@ static const kiln_source *find_include(kiln_expander *self, const char *name, bo
     kiln_arena arena = {0};
     const kiln_source *found = NULL;
     const uint32_t folders = self->recipe->include_count;
-    for (uint32_t i = !quoted && name[0] != '/'; i <= folders && !found; i++) {
+    for (uint32_t i = !quoted && !kiln_path_root(name); i <= folders && !found; i++) {
         const char *folder = i ? self->recipe->includes[i - 1] : self->file->source->folder;
         found = kiln_source_open(self->desc->sources, kiln_path_join(&arena, folder, name),
                                  self->hindsight->dialect);

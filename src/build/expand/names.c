@@ -165,7 +165,7 @@ static bool share_a_feature(kiln_expander *self, const char *a, const char *b) {
 /* Where the shader numbers only some of a feature's values, the others move far below or above, so
  * that they equal none of its numbers and keep their order. */
 kiln_node kiln_value_stand_in(kiln_expander *self, const kiln_name *name) {
-    const uint32_t far = 1u << 30;
+    const uint32_t away = 1u << 30;
     kiln_diagram *diagram = self->diagram;
     kiln_node number = kiln_node_constant(diagram, name->number);
     if (kiln_node_where(diagram, name->definitions, 0) == KILN_NEVER)
@@ -175,7 +175,7 @@ kiln_node kiln_value_stand_in(kiln_expander *self, const kiln_name *name) {
         if (!share_a_feature(self, name->symbol->text, other->symbol->text))
             continue;
         const uint32_t moved =
-            name->number < other->number ? name->number - far : name->number + far;
+            name->number < other->number ? name->number - away : name->number + away;
         number = kiln_node_choose(diagram, kiln_node_truth(diagram, other->definitions),
                                   kiln_node_constant(diagram, moved), number);
     }

@@ -12,8 +12,8 @@ static const char *absolute_folder(kiln_arena *arena, const char *folder) {
     const char *real = kiln_path_real(arena, *folder ? folder : ".");
     size_t known = strlen(folder); /* the length of the longest start that exists */
     if (!real) {
-        known = *folder == '/';
-        real = kiln_path_real(arena, known ? "/" : ".");
+        known = kiln_path_root(folder);
+        real = kiln_path_real(arena, known ? kiln_arena_copy(arena, folder, known) : ".");
         for (const char *end; real && (end = strchr(folder + known, '/'));) {
             const int length = (int)(end - folder - (ptrdiff_t)known) + 1;
             const char *longer = kiln_path_real(
@@ -25,10 +25,12 @@ static const char *absolute_folder(kiln_arena *arena, const char *folder) {
         }
     }
     kiln_buffer whole = {0};
-    kiln_print(&whole, "%s/", real && real[1] ? real : "");
+    real = real ? real : "/";
+    const size_t root = kiln_path_root(real);
+    kiln_print(&whole, "%s%s", real, real[root] ? "/" : "");
     for (const char *at = folder + known, *end; (end = strchr(at, '/')); at = end + 1)
         if (!strncmp(at, "../", 3)) {
-            while (whole.count > 1 && whole.items[--whole.count - 1] != '/')
+            while (whole.count > root && whole.items[--whole.count - 1] != '/')
                 ;
         } else if (end > at && strncmp(at, "./", 2) != 0) {
             kiln_put(&whole, at, (size_t)(end - at) + 1);
@@ -46,7 +48,7 @@ const char *kiln_draft_path(kiln_draft *draft, const char *path) {
     for (size_t i = 0; from[i] && from[i] == to[i]; i++)
         shared = from[i] == '/' ? i + 1 : shared;
     const char *up = "";
-    for (from += shared; *from; from++)
+    for (from += shared; shared && *from; from++) /* no path leads to another drive */
         up = *from == '/' ? kiln_arena_print(&draft->arena, "../%s", up) : up;
     const char *whole =
         kiln_arena_print(&draft->arena, "%s%s%s", up, to + shared, path + strlen(folder));

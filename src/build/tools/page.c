@@ -9,7 +9,7 @@ enum {
     OPEN_ROWS = 12, /* of a table; the others are folded away */
     MAX_ROWS = 200, /* and past these, left out */
     MAX_WORDS = 24, /* features named in one cell */
-    BIN_COUNT = 32
+    BAR_COUNT = 32
 };
 
 typedef struct page {
@@ -217,18 +217,18 @@ static uint64_t measure(const kiln_module_survey *module, bool timed) {
 
 static void put_histogram(page *self, bool timed, uint64_t most) {
     formatter *format = timed ? kiln_html_time : kiln_html_size;
-    uint64_t bins[BIN_COUNT] = {0}, tallest = 0;
+    uint64_t bins[BAR_COUNT] = {0}, tallest = 0;
     for (uint64_t i = 0; i < self->survey->total.cost.modules; i++) {
         const uint64_t value = measure(&self->survey->modules[i], timed);
-        tallest = larger(tallest, ++bins[value * BIN_COUNT / (most + 1)]);
+        tallest = larger(tallest, ++bins[value * BAR_COUNT / (most + 1)]);
     }
     kiln_print(self->out, "<h3>Modules by %s</h3><div class=\"columns %s\">",
                timed ? "compile time" : "decoded size", timed ? "time" : "size");
-    for (uint64_t i = 0; i < BIN_COUNT; i++)
+    for (uint64_t i = 0; i < BAR_COUNT; i++)
         kiln_print(self->out, "<i style=\"height:%s\" title=\"%s from %s to %s\"></i>",
                    kiln_html_length(&self->arena, fraction(bins[i], tallest)),
-                   counted(self, bins[i], "module"), format(&self->arena, most * i / BIN_COUNT),
-                   format(&self->arena, most * (i + 1) / BIN_COUNT));
+                   counted(self, bins[i], "module"), format(&self->arena, most * i / BAR_COUNT),
+                   format(&self->arena, most * (i + 1) / BAR_COUNT));
     kiln_print(self->out,
                "</div><div class=axis><span>0</span><span>%s</span><span>%s</span></div>",
                format(&self->arena, most / 2), format(&self->arena, most));

@@ -126,6 +126,6 @@ bool kiln_compiler_read(kiln_document *document, const yaml_node_t *node,
 
 const char *kiln_external_path(const kiln_external *compiler, const char *path, kiln_arena *arena) {
     const size_t length = strlen(compiler->folder);
-    const bool inside = length ? !strncmp(path, compiler->folder, length) : path[0] != '/';
+    const bool inside = length ? !strncmp(path, compiler->folder, length) : !kiln_path_root(path);
     return inside ? kiln_arena_print(arena, "./%s", path + length) : path;
 }
