@@ -129,6 +129,11 @@ KILN_API bool kiln_variant_set(const kiln_pack *pack, kiln_variant *variant, con
 KILN_API size_t kiln_variant_format(const kiln_pack *pack, const kiln_variant *variant, char *text,
                                     size_t capacity);
 
+/* Gives the variant of `to` that has the same names. A new feature takes its default, and one that
+ * is gone must have had its default. */
+KILN_API bool kiln_variant_carry(const kiln_pack *from, const kiln_variant *variant,
+                                 const kiln_pack *to, kiln_variant *carried, kiln_error *error);
+
 /* ---- Lookup ---- */
 
 typedef struct kiln_program_stage {

@@ -260,14 +260,9 @@ KILN_API bool kiln_warmup_reload(kiln_warmup *warmup, const kiln_pack *from, con
  * changes when a reload swaps. NULL if there is none. Any thread. */
 KILN_API const kiln_pack *kiln_catalog_pack(const kiln_catalog *catalog);
 
-/* Gives the variant of `to` that has the same names. A new feature takes its default, and one that
- * is gone must have had its default. Any thread. */
-KILN_API bool kiln_variant_carry(const kiln_pack *from, const kiln_variant *variant,
-                                 const kiln_pack *to, kiln_variant *carried, kiln_error *error);
-
 /* Boundary. Adds an item after the others, or replaces the one with its variant and state; indices
- * and the ticket stay. A live catalog keeps serving, and has the item once that is warm. Takes time
- * in proportion to the catalog. */
+ * and the ticket stay. A live catalog keeps serving, and has the item once that is warm. Adding
+ * takes constant time on average, and replacing takes time in proportion to the catalog. */
 KILN_API bool kiln_catalog_add(kiln_catalog *catalog, const kiln_item *item, kiln_error *error);
 
 #ifdef __cplusplus

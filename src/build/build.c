@@ -18,6 +18,7 @@ typedef struct build {
     kiln_reporter reporter; /* the caller's, by way of `said` */
     kiln_buffer text, said;
     kiln_manifest *manifest;
+    kiln_kept kept; /* the same, in a request for one variant */
     kiln_plan plan; /* once there is a manifest */
     kiln_written pack;
     kiln_logs logs;
@@ -50,11 +51,28 @@ static bool begin(build *self, kiln_builder *builder, const kiln_build_desc *des
 }
 
 static bool load(build *self) {
-    self->manifest =
-        kiln_manifest_load(self->desc->manifest, &self->text, &self->reporter, &self->error);
+    if (!self->manifest)
+        self->manifest =
+            kiln_manifest_load(self->desc->manifest, &self->text, &self->reporter, &self->error);
     if (self->manifest)
         kiln_plan_init(&self->plan, self->builder, self->desc, self->manifest);
     return self->manifest != NULL;
+}
+
+static bool load_or_recall(build *self) {
+    kiln_kept *kept = &self->kept;
+    *kept = kiln_kept_take(self->builder, self->desc->manifest, self->inputs.list.items[0].content);
+    if ((self->manifest = kept->manifest)) {
+        self->manifest->reporter = self->reporter;
+        kiln_reader said = kiln_reader_over(kiln_text(&kept->said), kept->said.count);
+        kiln_record_repeat(&said, &self->reporter);
+    }
+    if (!load(self))
+        return false;
+    if (!kept->manifest)
+        kiln_put(&kept->said, self->said.items, self->said.count);
+    kept->manifest = self->manifest;
+    return true;
 }
 
 static bool end(build *self, bool good, kiln_build_stats *stats, kiln_error *error) {
@@ -76,7 +94,12 @@ static bool end(build *self, bool good, kiln_build_stats *stats, kiln_error *err
         *error = self->error;
     if (self->manifest)
         kiln_plan_free(&self->plan);
-    kiln_manifest_close(self->manifest);
+    if (!self->kept.manifest)
+        kiln_manifest_close(self->manifest);
+    else if (self->plan.external) /* whose programs and their files are looked at once */
+        kiln_kept_free(&self->kept);
+    else
+        kiln_kept_leave(self->builder, self->kept);
     free(self->text.items);
     free(self->said.items);
     free(self->pack.head.items);
@@ -253,7 +276,7 @@ bool kiln_build_variant(kiln_builder *builder, const kiln_build_desc *desc, cons
     kiln_node variant;
     kiln_build_desc whole = *desc;
     whole.shard_count = 0;
-    kiln_recipe *recipe = begin(&self, builder, &whole) && load(&self)
+    kiln_recipe *recipe = begin(&self, builder, &whole) && load_or_recall(&self)
                               ? find_variant(self.manifest, shader, features, &variant, &self.error)
                               : NULL;
     if (recipe)

@@ -48,6 +48,7 @@ void kiln_builder_destroy(kiln_builder *builder) {
     uv_mutex_destroy(&builder->lock);
     free(builder->flights.items);
     kiln_map_free(&builder->warmed);
+    kiln_kept_free(&builder->kept);
     free(builder);
 }
 

@@ -5,6 +5,7 @@
 #include "build/cache/cache.h"
 #include "build/compile/wgsl.h"
 #include "build/expand/expand.h"
+#include "build/kept.h"
 
 struct kiln_builder {
     kiln_cache cache;
@@ -18,6 +19,7 @@ struct kiln_builder {
     uv_cond_t landed;
     KILN_LIST(struct kiln_flight *) flights; /* keys that some thread is fetching or compiling */
     kiln_map warmed;                         /* keys of tasks cut down to their #version line */
+    kiln_kept kept;
     bool knows_wgpu;
     kiln_digest wgpu_identity;
 };

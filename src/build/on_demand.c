@@ -1,5 +1,6 @@
 /* Single variants for a running program, as packs that stay open. */
 #include "build/base/heap.h"
+#include "build/base/map.h"
 
 #include <shaderkiln/build.h>
 
@@ -12,6 +13,7 @@ struct kiln_on_demand {
     kiln_builder *builder;
     kiln_build_desc desc;
     KILN_LIST(supplied) packs;
+    kiln_map by_hash;
 };
 
 kiln_on_demand *kiln_on_demand_create(kiln_builder *builder, const kiln_build_desc *desc) {
@@ -31,6 +33,7 @@ void kiln_on_demand_destroy(kiln_on_demand *on_demand) {
     for (size_t i = 0; i < on_demand->packs.count; i++)
         release(&on_demand->packs.items[i]);
     free(on_demand->packs.items);
+    kiln_map_free(&on_demand->by_hash);
     free(on_demand);
 }
 
@@ -47,13 +50,11 @@ const kiln_pack *kiln_on_demand_supply(void *on_demand, const char *shader, cons
         release(&made);
         return NULL;
     }
-    for (size_t i = 0; i < self->packs.count; i++) {
-        const kiln_pack *kept = self->packs.items[i].pack;
-        if (kiln_pack_describe(kept).hash == kiln_pack_describe(made.pack).hash) {
-            release(&made);
-            return kept;
-        }
-    }
-    KILN_PUSH(self->packs, made);
-    return made.pack;
+    const uint32_t at = kiln_map_add(
+        &self->by_hash, kiln_number_key(kiln_pack_describe(made.pack).hash), self->packs.count);
+    if (at == self->packs.count)
+        KILN_PUSH(self->packs, made);
+    else
+        release(&made);
+    return self->packs.items[at].pack;
 }

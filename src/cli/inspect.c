@@ -157,9 +157,9 @@ static bool print_stage(const inspector *self, uint32_t shader, kiln_stage stage
         return false;
     kiln_reflection reflection;
     uint32_t count = 0, fullest = 0, most = 0;
-    for (uint32_t id = 0; id < total; id++) {
-        if (!self->used[id])
-            continue;
+    for (const bool *at = self->used; (at = memchr(at, true, (size_t)(self->used + total - at)));
+         at++) {
+        const uint32_t id = (uint32_t)(at - self->used);
         if (!kiln_decoder_reflection(self->decoder, id, &reflection, self->error))
             return false;
         uint32_t size = reflection.variable_count + 1;

@@ -62,38 +62,59 @@ bool kiln_pack_lookup(const kiln_pack *pack, const kiln_variant *variant, kiln_t
     return true;
 }
 
-static void follow(const kiln_pack *pack, uint32_t link, bool *reached, bool *used) {
+/* Links lead only to earlier tables, so one pass backwards from the root finds all that it reaches.
+ * The marks go only as far back as those, which are one shader's. */
+typedef struct survey {
+    const kiln_pack *pack;
+    uint32_t root;
+    bool *reached; /* by distance from the root */
+    size_t count, capacity;
+} survey;
+
+static bool follow(survey *self, uint32_t link, bool *used, kiln_error *error) {
+    const kiln_pack *pack = self->pack;
     const uint32_t entry = link - KILN_LINK_LEAF - 1;
-    if (link < pack->table_words) {
-        reached[link] = true;
+    if (link < pack->table_words && link <= self->root) {
+        const size_t distance = self->root - link;
+        if (!kiln_reserve(&pack->allocator, &self->reached, &self->capacity, distance + 1,
+                          sizeof *self->reached, error))
+            return false;
+        while (self->count <= distance)
+            self->reached[self->count++] = false;
+        self->reached[distance] = true;
     } else if (entry < pack->entry_count) {
         const uint32_t id = kiln_load32(pack->entries + (size_t)entry * KILN_ENTRY_RECORD + 4);
         if (id < pack->info.reflection_count)
             used[id] = true;
     }
+    return true;
+}
+
+static bool mark_from(const kiln_pack *pack, uint32_t root, bool *used, kiln_error *error) {
+    survey self = {.pack = pack, .root = root};
+    bool good = follow(&self, root, used, error);
+    /* A table ends where the next begins, so no word is read twice. */
+    for (size_t distance = 0, end = pack->table_words; good && distance < self.count; distance++) {
+        if (!self.reached[distance])
+            continue;
+        const size_t table = root - distance;
+        const size_t count = (size_t)table_mask(kiln_load32(pack->tables + table * 4)) + 1;
+        for (size_t at = table + 1; good && at <= table + count && at < end; at++)
+            good = follow(&self, kiln_load32(pack->tables + at * 4), used, error);
+        end = table;
+    }
+    kiln_release(&pack->allocator, self.reached, self.capacity, sizeof *self.reached);
+    return good;
 }
 
 bool kiln_pack_mark_reflections(const kiln_pack *pack, uint32_t shader, kiln_stage stage,
                                 bool *used, kiln_error *error) {
     if (shader >= pack->info.shader_count)
         return KILN_FAIL(error, KILN_ERROR_ARGUMENT, "the pack has no shader %u", shader);
-    bool *reached = kiln_allocate_zeroed(&pack->allocator, pack->table_words, sizeof(bool), error);
-    if (!reached)
-        return false;
     const kiln_pack_links *links = &pack->links[shader];
     for (size_t i = 0; i < (size_t)links->stage_count * KILN_TARGET_COUNT; i++)
-        if (links->stage_list[i % links->stage_count] == stage)
-            follow(pack, kiln_load32(links->stages + i * 4), reached, used);
-    /* Links lead only to earlier tables, so one pass from the end finds them all. A table ends
-     * where the next begins, so no word is read twice. */
-    for (size_t table = pack->table_words, end = table; table--;) {
-        if (!reached[table])
-            continue;
-        const size_t count = (size_t)table_mask(kiln_load32(pack->tables + table * 4)) + 1;
-        for (size_t at = table + 1; at <= table + count && at < end; at++)
-            follow(pack, kiln_load32(pack->tables + at * 4), reached, used);
-        end = table;
-    }
-    kiln_release(&pack->allocator, reached, pack->table_words, sizeof(bool));
+        if (links->stage_list[i % links->stage_count] == stage &&
+            !mark_from(pack, kiln_load32(links->stages + i * 4), used, error))
+            return false;
     return true;
 }

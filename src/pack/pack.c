@@ -70,7 +70,8 @@ static void read_shader(index_reader *reader, kiln_shader *shader, kiln_pack_lin
     shader->targets = kiln_read_u32(in) & ((1u << KILN_TARGET_COUNT) - 1);
     shader->stages = kiln_read_u32(in) & ((1u << KILN_STAGE_COUNT) - 1);
     shader->feature_count = kiln_read_count(in);
-    if (shader->feature_count > reader->pack->feature_count - reader->features_used) {
+    if (shader->feature_count > KILN_MAX_FEATURES ||
+        shader->feature_count > reader->pack->feature_count - reader->features_used) {
         in->failed = true;
         return;
     }
@@ -113,6 +114,20 @@ static bool malformed(kiln_error *error) {
     return KILN_FAIL(error, KILN_ERROR_DAMAGED, "the pack's index is malformed");
 }
 
+static bool index_names(kiln_pack *pack, kiln_error *error) {
+    for (uint32_t i = 0; i < pack->info.shader_count; i++)
+        pack->name_slot_count += kiln_name_index_size(&pack->shaders[i]);
+    if (!pack->name_slot_count)
+        return true;
+    uint32_t *slots = pack->name_slots =
+        kiln_allocate_zeroed(&pack->allocator, pack->name_slot_count, sizeof *slots, error);
+    for (uint32_t i = 0; slots && i < pack->info.shader_count; i++) {
+        pack->links[i].names = kiln_name_index_make(&pack->shaders[i], slots);
+        slots += pack->links[i].names.size;
+    }
+    return slots != NULL;
+}
+
 static bool read_index(kiln_pack *pack, const uint8_t *index, kiln_error *error) {
     index_reader reader = {.in = {index, pack->body, false}, .pack = pack};
     read_sections(&reader.in, pack);
@@ -128,7 +143,7 @@ static bool read_index(kiln_pack *pack, const uint8_t *index, kiln_error *error)
         return false;
     for (uint32_t i = 0; i < count && !reader.in.failed; i++)
         read_shader(&reader, &pack->shaders[i], &pack->links[i]);
-    return !reader.in.failed || malformed(error);
+    return reader.in.failed ? malformed(error) : index_names(pack, error);
 }
 
 bool kiln_pack_check_decoded_size(const kiln_pack *pack, size_t first_blob, kiln_error *error) {
@@ -207,6 +222,7 @@ void kiln_pack_close(kiln_pack *pack) {
     kiln_release(&heap, pack->links, pack->info.shader_count, sizeof *pack->links);
     kiln_release(&heap, pack->features, pack->feature_count, sizeof *pack->features);
     kiln_release(&heap, pack->strings, pack->string_count, sizeof *pack->strings);
+    kiln_release(&heap, pack->name_slots, pack->name_slot_count, sizeof *pack->name_slots);
     kiln_release(&heap, pack, 1, sizeof *pack);
 }
 

@@ -2,13 +2,14 @@
 #ifndef KILN_PACK_PACK_H
 #define KILN_PACK_PACK_H
 
-#include <shaderkiln/pack.h>
+#include "pack/name_index.h"
 
 /* Links into the tables. */
 typedef struct kiln_pack_links {
     uint32_t reachable;    /* leads to 1 or 0 */
     const uint8_t *rules;  /* one for each rule, likewise */
     const uint8_t *stages; /* for each target, for each stage: an entry number from 1, or 0 */
+    kiln_name_index names;
     uint32_t stage_count;
     uint8_t stage_list[KILN_STAGE_COUNT];
 } kiln_pack_links;
@@ -26,6 +27,8 @@ struct kiln_pack {
     kiln_feature *features;
     const char **strings; /* value names and rules */
     uint32_t feature_count, string_count;
+    uint32_t *name_slots;
+    size_t name_slot_count;
 };
 
 /* Fails if the modules and reflections from `first_blob` on pass the limit on their total size. */

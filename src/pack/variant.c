@@ -9,11 +9,16 @@
 
 #define SEPARATORS " \t\r\n,"
 
+enum {
+    NEIGHBOURS = 64 /* on each side of an unknown shader's place, that it may have been meant for */
+};
+
 bool kiln_shader_find(const kiln_shader *shaders, uint32_t count, const char *name, uint32_t *index,
                       kiln_error *error) {
     if (!name)
         return KILN_FAIL(error, KILN_ERROR_ARGUMENT, "no shader was named");
-    for (uint32_t low = 0, high = count; low < high;) {
+    uint32_t low = 0;
+    for (uint32_t high = count; low < high;) {
         const uint32_t middle = low + (high - low) / 2;
         const int order = strcmp(name, shaders[middle].name);
         if (order == 0) {
@@ -26,18 +31,19 @@ bool kiln_shader_find(const kiln_shader *shaders, uint32_t count, const char *na
             low = middle + 1;
     }
     kiln_suggestion suggestion = {.wanted = name};
-    for (uint32_t i = 0; i < count; i++)
+    for (uint32_t i = low > NEIGHBOURS ? low - NEIGHBOURS : 0; i < count && i < low + NEIGHBOURS;
+         i++)
         kiln_suggestion_offer(&suggestion, shaders[i].name);
     kiln_error_set(error, KILN_ERROR_NOT_FOUND, "unknown shader '%s'", name);
     kiln_suggestion_append(&suggestion, error);
     return false;
 }
 
-static const kiln_feature *find_feature(const kiln_shader *shader, const char *name,
-                                        kiln_error *error) {
-    for (uint32_t i = 0; i < shader->feature_count; i++)
-        if (!strcmp(shader->features[i].name, name))
-            return &shader->features[i];
+static const kiln_feature *find_feature(const kiln_shader *shader, kiln_name_index names,
+                                        const char *name, kiln_error *error) {
+    const kiln_feature *feature = kiln_name_index_feature(shader, names, name);
+    if (feature)
+        return feature;
     kiln_suggestion suggestion = {.wanted = name};
     for (uint32_t i = 0; i < shader->feature_count; i++)
         kiln_suggestion_offer(&suggestion, shader->features[i].name);
@@ -46,18 +52,19 @@ static const kiln_feature *find_feature(const kiln_shader *shader, const char *n
     return NULL;
 }
 
-static bool set_feature(const kiln_shader *shader, const char *name, const char *value,
-                        uint32_t *bits, kiln_error *error) {
+static bool set_feature(const kiln_shader *shader, kiln_name_index names, const char *name,
+                        const char *value, uint32_t *bits, kiln_error *error) {
     static const char *const off_on[] = {"0", "1"};
-    const kiln_feature *feature = find_feature(shader, name, error);
+    const kiln_feature *feature = find_feature(shader, names, name, error);
     if (!feature)
         return false;
     if (!value && feature->values)
         return KILN_FAIL(error, KILN_ERROR_ARGUMENT, "feature '%s' needs a value, as in %s=%s",
                          name, name, feature->values[0]);
     uint32_t index = 1;
-    if (value && !kiln_find_name(feature->values ? feature->values : off_on, feature->value_count,
-                                 value, "value", &index, error)) {
+    if (value && !kiln_name_index_value(shader, names, feature, value, &index) &&
+        !kiln_find_name(feature->values ? feature->values : off_on, feature->value_count, value,
+                        "value", &index, error)) {
         kiln_error_append(error, " (feature '%s' of '%s')", name, shader->name);
         return false;
     }
@@ -65,8 +72,8 @@ static bool set_feature(const kiln_shader *shader, const char *name, const char 
     return true;
 }
 
-bool kiln_shader_parse(const kiln_shader *shader, const char *features, uint32_t *bits,
-                       kiln_error *error) {
+bool kiln_shader_parse(const kiln_shader *shader, kiln_name_index names, const char *features,
+                       uint32_t *bits, kiln_error *error) {
     for (const char *at = features ? features : ""; *(at += strspn(at, SEPARATORS));) {
         char word[2 * KILN_MAX_NAME + 2];
         const size_t length = strcspn(at, SEPARATORS);
@@ -79,7 +86,7 @@ bool kiln_shader_parse(const kiln_shader *shader, const char *features, uint32_t
         char *value = strchr(word, '=');
         if (value)
             *value++ = 0;
-        if (!set_feature(shader, word, value, bits, error))
+        if (!set_feature(shader, names, word, value, bits, error))
             return false;
     }
     return true;
@@ -139,7 +146,8 @@ bool kiln_variant_parse(const kiln_pack *pack, const char *shader, const char *f
                         kiln_variant *variant, kiln_error *error) {
     kiln_variant parsed = {0};
     if (!kiln_shader_find(pack->shaders, pack->info.shader_count, shader, &parsed.shader, error) ||
-        !kiln_shader_parse(&pack->shaders[parsed.shader], features, parsed.bits, error))
+        !kiln_shader_parse(&pack->shaders[parsed.shader], pack->links[parsed.shader].names,
+                           features, parsed.bits, error))
         return false;
     *variant = parsed;
     return true;
@@ -150,11 +158,38 @@ bool kiln_variant_set(const kiln_pack *pack, kiln_variant *variant, const char *
     const kiln_shader *shader = kiln_pack_shader(pack, variant->shader);
     if (!shader)
         return KILN_FAIL(error, KILN_ERROR_ARGUMENT, "the variant belongs to another pack");
-    return set_feature(shader, feature, value, variant->bits, error);
+    return set_feature(shader, pack->links[variant->shader].names, feature, value, variant->bits,
+                       error);
 }
 
 size_t kiln_variant_format(const kiln_pack *pack, const kiln_variant *variant, char *text,
                            size_t capacity) {
     return kiln_shader_format(kiln_pack_shader(pack, variant->shader), variant->bits, text,
                               capacity);
+}
+
+bool kiln_variant_carry(const kiln_pack *from, const kiln_variant *variant, const kiln_pack *to,
+                        kiln_variant *carried, kiln_error *error) {
+    const kiln_shader *shader = kiln_pack_shader(from, variant->shader);
+    kiln_variant made;
+    if (!shader)
+        return KILN_FAIL(error, KILN_ERROR_ARGUMENT, "the variant belongs to another pack");
+    if (!kiln_variant_parse(to, shader->name, NULL, &made, error))
+        return false;
+    for (uint32_t i = 0; i < shader->feature_count; i++) {
+        const kiln_feature *feature = &shader->features[i];
+        const uint32_t value = kiln_feature_get(feature, variant->bits);
+        if (value >= feature->value_count)
+            return KILN_FAIL(error, KILN_ERROR_ARGUMENT, "the variant belongs to another pack");
+        /* The first value is set too where it can be, since another may have become the first. */
+        if (!value && (!feature->values ||
+                       !kiln_name_index_feature(&to->shaders[made.shader],
+                                                to->links[made.shader].names, feature->name)))
+            continue;
+        if (!kiln_variant_set(to, &made, feature->name,
+                              feature->values ? feature->values[value] : NULL, error))
+            return false;
+    }
+    *carried = made;
+    return true;
 }

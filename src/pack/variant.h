@@ -3,12 +3,7 @@
 #ifndef KILN_PACK_VARIANT_H
 #define KILN_PACK_VARIANT_H
 
-#include <shaderkiln/pack.h>
-
-enum {
-    KILN_MAX_VALUES = 4096,
-    KILN_MAX_NAME = 255 /* of a feature or a value */
-};
+#include "pack/name_index.h"
 
 static inline uint32_t kiln_feature_width(const kiln_feature *feature) {
     uint32_t width = 0;
@@ -32,8 +27,8 @@ bool kiln_shader_find(const kiln_shader *shaders, uint32_t count, const char *na
                       kiln_error *error);
 
 /* As kiln_variant_parse and kiln_variant_format. `bits` start zeroed. */
-bool kiln_shader_parse(const kiln_shader *shader, const char *features, uint32_t *bits,
-                       kiln_error *error);
+bool kiln_shader_parse(const kiln_shader *shader, kiln_name_index names, const char *features,
+                       uint32_t *bits, kiln_error *error);
 size_t kiln_shader_format(const kiln_shader *shader, const uint32_t *bits, char *text,
                           size_t capacity);
 

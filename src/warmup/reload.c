@@ -1,47 +1,12 @@
 /* Beginning catalogs again from their own items: on another pack, or with one more. */
 #include "core/error.h"
 #include "core/memory.h"
-#include "pack/variant.h"
 #include "warmup/gate.h"
-
-#include <string.h>
 
 #define FOR_EACH_CATALOG(catalog, warmup)                                                          \
     for (kiln_link *at = (warmup)->catalogs.next;                                                  \
          at != &(warmup)->catalogs && ((catalog) = KILN_CONTAINER(at, kiln_catalog, link));        \
          at = at->next)
-
-static bool has_feature(const kiln_shader *shader, const char *name) {
-    for (uint32_t i = 0; i < shader->feature_count; i++)
-        if (!strcmp(shader->features[i].name, name))
-            return true;
-    return false;
-}
-
-bool kiln_variant_carry(const kiln_pack *from, const kiln_variant *variant, const kiln_pack *to,
-                        kiln_variant *carried, kiln_error *error) {
-    const kiln_shader *shader = kiln_pack_shader(from, variant->shader);
-    kiln_variant made;
-    if (!shader)
-        return KILN_FAIL(error, KILN_ERROR_ARGUMENT, "the variant belongs to another pack");
-    if (!kiln_variant_parse(to, shader->name, NULL, &made, error))
-        return false;
-    for (uint32_t i = 0; i < shader->feature_count; i++) {
-        const kiln_feature *feature = &shader->features[i];
-        const uint32_t value = kiln_feature_get(feature, variant->bits);
-        if (value >= feature->value_count)
-            return KILN_FAIL(error, KILN_ERROR_ARGUMENT, "the variant belongs to another pack");
-        /* The first value is set too where it can be, since another may have become the first. */
-        if (!value &&
-            (!feature->values || !has_feature(kiln_pack_shader(to, made.shader), feature->name)))
-            continue;
-        if (!kiln_variant_set(to, &made, feature->name,
-                              feature->values ? feature->values[value] : NULL, error))
-            return false;
-    }
-    *carried = made;
-    return true;
-}
 
 const kiln_pack *kiln_catalog_pack(const kiln_catalog *catalog) {
     const kiln_generation *shown = kiln_catalog_shown(catalog);
@@ -125,6 +90,16 @@ static bool commit(kiln_warmup *warmup, kiln_generation **successors, size_t cou
     return good;
 }
 
+static bool append(kiln_catalog *catalog, const kiln_item *item, kiln_error *error) {
+    kiln_generation *latest = catalog->latest;
+    if (!kiln_generation_append(catalog->warmup, latest, item, error))
+        return false;
+    kiln_usage_fallbacks(catalog->warmup, latest, latest->count - 1);
+    if (!catalog->serving)
+        kiln_catalog_show(catalog);
+    return true;
+}
+
 static bool add(kiln_catalog *catalog, const kiln_item *item, kiln_error *error) {
     const kiln_generation *old = newest(catalog);
     if (!item || !old)
@@ -135,6 +110,9 @@ static bool add(kiln_catalog *catalog, const kiln_item *item, kiln_error *error)
     if (shown && old->pack && shown != old->pack &&
         !kiln_variant_carry(shown, &item->variant, old->pack, &extra.variant, error))
         return false;
+    if (catalog->latest && old->count < old->capacity &&
+        kiln_generation_find(old, &(kiln_item_key){extra.variant, extra.state}) == KILN_NO_ITEM)
+        return append(catalog, &extra, error);
     kiln_generation *made = create_successor(catalog, old->pack, &extra, error);
     if (made)
         made->reloaded = old->reloaded;

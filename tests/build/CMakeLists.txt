@@ -5,6 +5,8 @@ target_compile_definitions(test-builder PRIVATE _POSIX_C_SOURCE=200809L
   EXAMPLES="${PROJECT_SOURCE_DIR}/examples/shaders" SCRATCH="${CMAKE_CURRENT_BINARY_DIR}/scratch"
   HAS_WGPU=$<BOOL:${KILN_HAS_WGPU}>)
 
-kiln_add_test(damage SOURCES test_damage.c LIBRARIES shaderkiln::build)
-target_compile_definitions(test-damage PRIVATE _POSIX_C_SOURCE=200809L
-  SCRATCH="${CMAKE_CURRENT_BINARY_DIR}/damage")
+foreach(name damage editing)
+  kiln_add_test(${name} SOURCES test_${name}.c LIBRARIES shaderkiln::build)
+  target_compile_definitions(test-${name} PRIVATE _POSIX_C_SOURCE=200809L
+    SCRATCH="${CMAKE_CURRENT_BINARY_DIR}/${name}")
+endforeach()

@@ -8,3 +8,8 @@ target_compile_definitions(test-pack PRIVATE
 
 kiln_add_test(pack-forged SOURCES forged.c)
 target_include_directories(test-pack-forged PRIVATE ${PROJECT_SOURCE_DIR}/src)
+
+set(pack ${CMAKE_CURRENT_BINARY_DIR}/wide.pack)
+kiln_build_pack(test-pack-wide wide.yaml ${pack})
+kiln_add_test(pack-names SOURCES names.c LIBRARIES test-pack-wide)
+target_compile_definitions(test-pack-names PRIVATE WIDE_PACK="${pack}")

@@ -121,6 +121,8 @@ int kiln_file_examine(const char *path, size_t limit, kiln_buffer *contents, uv_
         contents->count += result > 0 ? (size_t)result : 0;
         if (contents->count > limit)
             result = UV_EFBIG;
+        else if (result > 0 && contents->count == size && kiln_is_regular(status))
+            result = 0; /* there was room for more, so that was the end */
     }
     kiln_file_close(file);
     return result;

@@ -33,7 +33,7 @@ void kiln_record_say(kiln_buffer *said, const kiln_diagnostic *diagnostic) {
     kiln_put_varint(said, diagnostic->column);
 }
 
-static void repeat_warnings(kiln_reader *in, const kiln_reporter *reporter) {
+void kiln_record_repeat(kiln_reader *in, const kiln_reporter *reporter) {
     while (reporter->report && in->at < in->end && !in->failed) {
         kiln_diagnostic diagnostic = {.severity = KILN_SEVERITY_WARNING,
                                       .file = kiln_read_string(in)};
@@ -102,7 +102,7 @@ bool kiln_record_replay(kiln_builder *builder, kiln_digest key, const char *pack
         for (size_t i = 0; i < sources.list.count; i++)
             kiln_inputs_add(inputs, sources.list.items[i].path, sources.list.items[i].content);
         *stats = past;
-        repeat_warnings(&in, reporter);
+        kiln_record_repeat(&in, reporter);
     }
     kiln_inputs_free(&sources);
     free(record.items);

@@ -8,7 +8,6 @@
 #include <shaderkiln/build.h>
 
 enum {
-    KILN_MAX_FEATURES = 4096,
     KILN_MAX_MANIFEST_SIZE = 16 << 20
 };
 

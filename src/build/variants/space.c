@@ -23,8 +23,10 @@ typedef struct solver {
     kiln_map defines; /* by name, once a rule has asked for one */
 } solver;
 
-static uint32_t feature_named(const kiln_space *space, const char *name) {
-    return kiln_map_get(&space->features, kiln_string_key(name));
+static uint32_t feature_named(const kiln_recipe *recipe, const char *name) {
+    const kiln_shader *shader = &recipe->shader;
+    const kiln_feature *feature = kiln_name_index_feature(shader, recipe->space.names, name);
+    return feature ? (uint32_t)(feature - shader->features) : KILN_NONE;
 }
 
 kiln_node kiln_space_literal(kiln_space *space, uint32_t feature, uint32_t value) {
@@ -37,11 +39,12 @@ kiln_node kiln_space_literal(kiln_space *space, uint32_t feature, uint32_t value
 /* A name means one thing only: a feature, a define or a value. */
 static bool index_names(solver *self) {
     const kiln_recipe *recipe = self->recipe;
-    for (uint32_t i = 0; i < recipe->shader.feature_count; i++)
-        kiln_map_add(&self->space->features, kiln_string_key(recipe->features[i].name), i);
+    const uint32_t size = kiln_name_index_size(&recipe->shader);
+    self->space->names = kiln_name_index_make(
+        &recipe->shader, kiln_arena_new(&self->manifest->arena, size, sizeof(uint32_t)));
     for (const kiln_define *define = recipe->defines;
          define < recipe->defines + recipe->define_count; define++) {
-        const uint32_t feature = feature_named(self->space, define->name);
+        const uint32_t feature = feature_named(self->recipe, define->name);
         if (feature != KILN_NONE)
             return KILN_REJECT(self->manifest, recipe->feature_places[feature],
                                "duplicate '%s': it is a feature here and a define on line %u",
@@ -72,7 +75,7 @@ static bool scan_rules(solver *self) {
             KILN_PUSH(self->groups, rule->feature);
         for (; at < self->tokens.count; at++) {
             const uint32_t feature =
-                feature_named(self->space, self->tokens.items[at].symbol->text);
+                feature_named(self->recipe, self->tokens.items[at].symbol->text);
             if (feature != KILN_NONE)
                 KILN_PUSH(self->groups, feature);
         }
@@ -122,7 +125,7 @@ static const kiln_feature *compared_feature(const solver *self, const kiln_expre
         if ((side < 0 ? token - self->rule_start : expression->end - token - 1) < 2 ||
             !kiln_is_among(token[side].symbol, " == != < <= > >= "))
             continue;
-        const uint32_t index = feature_named(self->space, token[side * 2].symbol->text);
+        const uint32_t index = feature_named(self->recipe, token[side * 2].symbol->text);
         if (index != KILN_NONE && self->recipe->features[index].values)
             return &self->recipe->features[index];
     }
@@ -152,7 +155,7 @@ static kiln_node read_name(kiln_expression *expression, kiln_node active) {
     (void)active;
     solver *self = expression->user;
     const kiln_symbol *symbol = expression->at->symbol;
-    uint32_t number = feature_named(self->space, symbol->text), index;
+    uint32_t number = feature_named(self->recipe, symbol->text), index;
     if (number != KILN_NONE) {
         expression->at++;
         return feature_number(self, number);
@@ -348,7 +351,6 @@ bool kiln_space_solve(kiln_manifest *manifest, kiln_recipe *recipe) {
 
 void kiln_space_free(kiln_space *space) {
     kiln_diagram_free(&space->diagram);
-    kiln_map_free(&space->features);
     kiln_map_free(&space->numbers);
 }
 
@@ -357,7 +359,7 @@ bool kiln_space_variant(kiln_recipe *recipe, const char *features, kiln_node *va
     kiln_space *space = &recipe->space;
     const kiln_shader *shader = &recipe->shader;
     uint32_t *bits = kiln_new(space->key_bits / 32 + 1, sizeof *bits);
-    bool good = kiln_shader_parse(shader, features, bits, error);
+    bool good = kiln_shader_parse(shader, space->names, features, bits, error);
     *variant = KILN_ALWAYS;
     for (uint32_t level = shader->feature_count; good && level--;) {
         const uint32_t feature = space->feature_at[level];

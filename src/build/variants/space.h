@@ -4,6 +4,7 @@
 
 #include "build/expand/lexer.h"
 #include "build/variants/diagram.h"
+#include "pack/name_index.h"
 
 #include <shaderkiln/build.h>
 
@@ -16,8 +17,8 @@ typedef struct kiln_space {
     kiln_diagram diagram;
     uint32_t *level_of;   /* by feature */
     uint32_t *feature_at; /* by level */
-    kiln_map features;    /* by name */
     kiln_map numbers;     /* what each value that is no integer counts as, by name */
+    kiln_name_index names;
     kiln_node *rules;
     kiln_node reachable;
     kiln_node kept; /* whatever the usage logs say */
