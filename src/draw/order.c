@@ -5,6 +5,7 @@
 #include "core/memory.h"
 
 #define REKEY_STEP 256
+#define FEW_NEWCOMERS 256
 
 /* A layer, and what its keys are made from. */
 typedef struct keying {
@@ -187,10 +188,17 @@ static void order_afresh(kiln_draw_list *list, uint32_t number, const keying *ke
                                                     layer->format.index_bits});
 }
 
+/* The words that a merge brought in, if they were so few that only their own ties need ordering. */
+typedef struct newcomers {
+    bool few;
+    size_t count;
+    uint64_t words[FEW_NEWCOMERS];
+} newcomers;
+
 /* The spare array is the workshop: new words are made at its front and sorted to its back, and the
  * merge then fills it from the front without catching up with them. */
 static void order_changes(kiln_draw_list *list, uint32_t number, const keying *keys,
-                          size_t old_blocks) {
+                          size_t old_blocks, newcomers *merged) {
     kiln_layer *layer = keys->layer;
     const kiln_words spare = layer->spare;
     const size_t retained = layer->sorted_retained;
@@ -200,6 +208,9 @@ static void order_changes(kiln_draw_list *list, uint32_t number, const keying *k
     kiln_sort_words(&list->sorter,
                     &(kiln_sort_job){spare.items, fresh, fresh, count,
                                      layer->changed_count ? 0 : layer->format.index_bits});
+    merged->few = layer->keys_cut && count <= KILN_MIN(FEW_NEWCOMERS, layer->count / 32);
+    merged->count = merged->few ? count : 0;
+    memcpy(merged->words, fresh, merged->count * sizeof *fresh);
 
     /* The last frame's immediate draws are stale too. */
     for (size_t at = retained / 32; at < changed_words(old_blocks); at++)
@@ -209,13 +220,36 @@ static void order_changes(kiln_draw_list *list, uint32_t number, const keying *k
     swap_arrays(layer);
 }
 
-static void order_ties(kiln_draw_list *list, const keying *keys) {
+/* How many words, which are in order above their index, are below `bound` there. */
+static size_t count_below(const uint64_t *words, size_t count, unsigned index_bits,
+                          uint64_t bound) {
+    size_t low = 0;
+    while (low < count) {
+        const size_t middle = low + (count - low) / 2;
+        if (words[middle] >> index_bits < bound)
+            low = middle + 1;
+        else
+            count = middle;
+    }
+    return low;
+}
+
+static void order_ties(kiln_draw_list *list, const keying *keys, const newcomers *merged) {
     const kiln_layer *layer = keys->layer;
     const uint64_t bits = layer->order == KILN_ORDER_KEY
                               ? layer->format.squeeze.bits
                               : layer->format.state.bits + KILN_STRETCHED_DEPTH_BITS;
     const kiln_long_keys rest = {rekey, keys, (unsigned)bits, layer->format.index_bits};
-    kiln_sort_ties(&list->sorter, &rest, layer->words.items, layer->spare.items, layer->count);
+    uint64_t *words = layer->words.items;
+    if (!merged->few)
+        kiln_sort_ties(&list->sorter, &rest, words, layer->spare.items, layer->count);
+    for (size_t i = 0, done = 0; i < merged->count; i++) {
+        const uint64_t key = merged->words[i] >> rest.index_bits;
+        const size_t start =
+            done + count_below(words + done, layer->count - done, rest.index_bits, key);
+        done = start + count_below(words + start, layer->count - start, rest.index_bits, key + 1);
+        kiln_sort_ties(&list->sorter, &rest, words + start, layer->spare.items, done - start);
+    }
 }
 
 static bool sort_layer(kiln_draw_list *list, uint32_t number, kiln_error *error) {
@@ -243,13 +277,16 @@ static bool sort_layer(kiln_draw_list *list, uint32_t number, kiln_error *error)
     layer->format = format;
     layer->has_objects = !retained;
     list_blocks(list, number);
+    newcomers merged;
+    merged.few = false;
+    merged.count = 0;
     if (afresh || kiln_too_many_to_merge(fresh, count) || layer->count > 2 * count)
         order_afresh(list, number, &keys, count);
     else
-        order_changes(list, number, &keys, old_blocks);
+        order_changes(list, number, &keys, old_blocks, &merged);
     layer->count = count;
     if (layer->keys_cut)
-        order_ties(list, &keys);
+        order_ties(list, &keys, &merged);
 
     if (old_blocks)
         memset(layer->changed, 0, changed_words(old_blocks) * sizeof *layer->changed);

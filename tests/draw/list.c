@@ -93,6 +93,21 @@ static void the_last_bit_of_depth_counts_beside_the_largest_ids(void **unused) {
     }
     rig_record(r, draws, DRAWS);
     rig_expect(r, expected, DRAWS);
+
+    /* Retained, two at a time trade places, and only their own runs are ordered again. */
+    static kiln_draw_id ids[DRAWS];
+    assert_true(kiln_draw_list_add(r->list, draws, DRAWS, ids, NULL));
+    rig_record(r, NULL, 0);
+    for (uint64_t frame = 0, seed = 1; frame < 40; frame++) {
+        const uint32_t a = pick(&seed, DRAWS), b = pick(&seed, DRAWS);
+        const kiln_draw traded[] = {draws[b], draws[a]};
+        draws[a] = traded[0];
+        draws[b] = traded[1];
+        assert_true(
+            kiln_draw_list_update(r->list, (kiln_draw_id[]){ids[a], ids[b]}, traded, 2, NULL));
+        rig_record(r, NULL, 0);
+        rig_expect(r, expected, DRAWS);
+    }
     rig_destroy(r);
 }
 
