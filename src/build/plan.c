@@ -208,10 +208,11 @@ static void refuse_texts(kiln_plan *plan) {
         }
     multiplication(worst, worst_stage, read);
     kiln_error error;
-    kiln_error_set(
-        &error, KILN_ERROR_LIMIT,
-        "the build has more than %u distinct texts.\n  The %s stage of '%s' multiplies most: ",
-        max_texts(plan), kiln_stage_name(worst_stage->source->stage), worst->recipe->shader.name);
+    kiln_error_set(&error, KILN_ERROR_LIMIT,
+                   "%s:%u: the build has more than %u distinct texts.\n  The %s stage of '%s' "
+                   "multiplies most: ",
+                   plan->manifest->path, worst->recipe->place.line, max_texts(plan),
+                   kiln_stage_name(worst_stage->source->stage), worst->recipe->shader.name);
     name_multipliers(worst->recipe, read, &error);
     kiln_error_append(&error,
                       ".\n  Build only what is used with --used, add rules, turn features into "

@@ -3,6 +3,7 @@ import json
 import os
 import shlex
 import shutil
+import subprocess
 import unittest
 from concurrent.futures import ThreadPoolExecutor
 
@@ -10,6 +11,8 @@ from project import ROOT, Project, adding, fragment
 
 FOREIGN = [*shlex.split(os.environ["EMULATOR"]), os.environ["FOREIGN"]]
 WINDOWS = FOREIGN[-1].endswith(".exe")
+GLSLANG = ["glslangValidator", "-V", "-S", "{stage}", "{defines}", "{includes}", "{input}",
+           "-o", "{output}", "--depfile", "{depfile}"]
 ART = "mes effets/é 日本"
 
 
@@ -64,6 +67,33 @@ class Foreign(Project):
         self.assertGreater(json.loads(self.foreign("cache", "clear", "--json").stdout)
                            ["removed_entries"], 6)
         self.assertEqual([path for path in (self.top / "caché").rglob("*") if path.is_file()], [])
+
+    def test_an_external_compiler(self):
+        self.art()
+        self.edit(f"{ART}/lit.frag", "<parts\\weather.glsl>", '"parts/weather.glsl"')
+        self.edit(f"{ART}/lit.frag", "450\n",
+                  "450\n#extension GL_GOOGLE_include_directive : enable\n")
+        manifest = self.read(f"{ART}/shaders.yaml").decode()
+        for expand in ("true", "false"):
+            compiler = f"compiler: {{command: {json.dumps(GLSLANG)}, expand: {expand}}}\n"
+            self.write(f"{ART}/shaders.yaml", compiler + manifest)
+            self.kiln("build", f"{ART}/shaders.yaml", "-o", "out.pack", "--no-cache")
+            self.assertEqual(self.build_art("theirs.pack"), 4)
+            self.assertEqual(self.read("theirs.pack"), self.read("out.pack"))
+            self.assertEqual(self.build_art("theirs.pack"), 0)
+
+    def test_watching(self):
+        self.art()
+        command = [*FOREIGN, "watch", native(f"{ART}/shaders.yaml"), "-o", "out.pack", "--json"]
+        with subprocess.Popen(command, cwd=self.folder, env=self.environment,
+                              stdout=subprocess.PIPE) as process:
+            try:
+                self.assertEqual(json.loads(process.stdout.readline())["compiled"], 4)
+                self.write("saved", adding("FOG", "RAIN").replace("2.5", "3.5"))
+                (self.folder / "saved").replace(self.folder / ART / "common/parts/weather.glsl")
+                self.assertEqual(json.loads(process.stdout.readline())["compiled"], 2)
+            finally:
+                process.kill()
 
     def test_builds_at_once(self):
         self.art()
