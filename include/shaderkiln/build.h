@@ -187,7 +187,7 @@ KILN_API kiln_watcher *kiln_watcher_create(kiln_builder *builder, const kiln_bui
 KILN_API void kiln_watcher_destroy(kiln_watcher *watcher); /* accepts NULL */
 
 /* True as soon as an input differs from what the last build read, or if there has been none. With 0
- * milliseconds it does not block. */
+ * milliseconds it does not block, and reads only what was saved and at most 64 other inputs. */
 KILN_API bool kiln_watcher_wait(kiln_watcher *watcher, uint32_t milliseconds);
 
 /* As kiln_build. After a failure too, it goes on to watch whatever the build read or looked for. */

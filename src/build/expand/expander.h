@@ -157,9 +157,6 @@ const kiln_symbol *kiln_number_symbol(kiln_expander *self, uint32_t number);
 
 /* ---- macros.c ---- */
 
-/* Narrows `self->variants` until `node` has one value in them, and returns that. */
-uint32_t kiln_expander_narrow(kiln_expander *self, kiln_node node);
-
 /* Macros may differ between variants, so tokens are expanded once for each way they can go:
  *
  *     for (kiln_node rest = set; kiln_expand_next(self, &rest, tokens, count, &out);)

@@ -15,7 +15,8 @@ typedef struct call {
 static bool expand(kiln_expander *self, const kiln_token *tokens, size_t count, kiln_tokens *out,
                    uint32_t depth);
 
-uint32_t kiln_expander_narrow(kiln_expander *self, kiln_node node) {
+/* Narrows `self->variants` until `node` has one value in them, and returns that. */
+static uint32_t narrow(kiln_expander *self, kiln_node node) {
     kiln_diagram *diagram = self->diagram;
     if (kiln_node_is_constant(diagram, node))
         return kiln_node_value(diagram, node);
@@ -201,13 +202,13 @@ static bool stands_for_number(const kiln_expander *self, const kiln_name *name) 
 
 static const kiln_symbol *without_macro(kiln_expander *self, kiln_name *name, uint32_t line) {
     if (name->is_place && kiln_is(name->symbol, "__LINE__"))
-        return kiln_number_symbol(self, line + kiln_expander_narrow(self, self->file->line_shift));
+        return kiln_number_symbol(self, line + narrow(self, self->file->line_shift));
     if (name->is_place)
-        return kiln_number_symbol(self, kiln_expander_narrow(self, self->file->number));
+        return kiln_number_symbol(self, narrow(self, self->file->number));
     if (!stands_for_number(self, name))
         return name->symbol;
     name->numbered = true;
-    return kiln_number_symbol(self, kiln_expander_narrow(self, kiln_value_stand_in(self, name)));
+    return kiln_number_symbol(self, narrow(self, kiln_value_stand_in(self, name)));
 }
 
 static void copy_defined(kiln_expander *self, size_t base, kiln_token token, kiln_tokens *out) {
@@ -227,11 +228,10 @@ static bool expand_token(kiln_expander *self, size_t base, kiln_token token, kil
         name = self->in_condition ? kiln_name_consult(self, token.symbol)
                                   : kiln_name_find(self, token.symbol);
     }
-    if (name &&
-        (self->in_condition ? depth || !kiln_name_is_plain(self, name)
-                            : !name->is_builtin || kiln_expander_narrow(self, name->overridden))) {
+    if (name && (self->in_condition ? depth || !kiln_name_is_plain(self, name)
+                                    : !name->is_builtin || narrow(self, name->overridden))) {
         name->read = true;
-        const uint32_t index = kiln_expander_narrow(self, name->definitions);
+        const uint32_t index = narrow(self, name->definitions);
         const kiln_macro macro = self->macros.items[index];
         if (!index)
             token.symbol = without_macro(self, name, token.line);
