@@ -30,7 +30,8 @@ def shaders(folder: Path, size: int) -> Path:
         f"vec4 tone{i}(vec4 c) {{ return c / (c + {i}.5); }}\n" for i in range(20))}
     for i in range(size):
         files[f"effect{i}.frag"] = (
-            f"{START}#include <tone.glsl>\nlayout(binding = 0) uniform Effect{i} {{ vec4 tint; }};\n"
+            f"{START}#include <tone.glsl>\n"
+            f"layout(binding = 0) uniform Effect{i} {{ vec4 tint; }};\n"
             + main(f"color = tone{i % 20}(color * tint + {i}.0);", "#ifdef DITHER",
                    "color += fract(color * 7.0);", "#endif", "#if TAPS > 1", "color *= color;",
                    "#endif"))

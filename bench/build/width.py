@@ -35,8 +35,8 @@ def commands(manifest: Path) -> Times:
         (folder / "out.pack").unlink()
         return build(manifest)
 
-    variants = [line.partition(" ")[::2] for line in kiln("list", manifest).output.decode().split("\n")
-                if line]
+    listed = kiln("list", manifest).output.decode().splitlines()
+    variants = [line.partition(" ")[::2] for line in listed]
     shader, features = variants[-1]
     source = folder / f"{shader}.frag"
     variant = ("--shader", shader, "--stage", "fragment", "-D", features)
