@@ -94,9 +94,10 @@ static bool end(build *self, bool good, kiln_build_stats *stats, kiln_error *err
         *error = self->error;
     if (self->manifest)
         kiln_plan_free(&self->plan);
+    /* A failure may have left a diagram half made, and a manifest finds its programs only once. */
     if (!self->kept.manifest)
         kiln_manifest_close(self->manifest);
-    else if (self->plan.external) /* whose programs and their files are looked at once */
+    else if (!good || self->plan.external)
         kiln_kept_free(&self->kept);
     else
         kiln_kept_leave(self->builder, self->kept);
