@@ -82,7 +82,9 @@ if(PROJECT_IS_TOP_LEVEL)
   set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
   set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
   set(CPACK_DEBIAN_PACKAGE_DEPENDS libzstd-dev)
-  set(CPACK_DEBIAN_PACKAGE_SUGGESTS "libcurl4, glslang-dev, spirv-tools")
+  # For a shared cache, and for linking the static build library.
+  set(CPACK_DEBIAN_PACKAGE_SUGGESTS
+    "libcurl4, g++, glslang-dev, spirv-tools, libspirv-cross-c-shared-dev, libuv1-dev, libyaml-dev")
   set(CPACK_DEBIAN_PACKAGE_DESCRIPTION
     "Builds every reachable shader variant into one pack, warms pipelines under a\nframe budget, and sorts and batches draws, on Vulkan, WebGPU and OpenGL ES.")
   include(CPack)

@@ -43,6 +43,7 @@ class Wgsl(Project):
         for library in ("absent.so", "./broken.so"):
             self.environment["SHADERKILN_WGPU"] = library
             self.assertIn("It needs wgpu-native 27, from", self.failure())
+            self.assertIn("then set SHADERKILN_WGPU", self.said)
         self.assertIn("@fragment", self.expand(shader="lit"))
         self.example("glsl")
         self.build()

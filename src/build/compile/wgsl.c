@@ -5,8 +5,10 @@ void kiln_wgpu_missing(const char *why, kiln_error *error) {
                    "WGSL cannot be validated, so it is not built: %s.\n"
                    "  It needs wgpu-native 27, from https://github.com/gfx-rs/wgpu-native/releases "
                    "or as conda-forge's wgpu-native and webgpu-headers.\n"
-                   "  Unpack it, then build shaderkiln with: make WGPU_DIR=that/folder",
-                   why);
+                   "  Unpack it, then %s",
+                   why,
+                   *kiln_wgpu_path() ? "set SHADERKILN_WGPU to its library's path"
+                                     : "build shaderkiln with: make WGPU_DIR=that/folder");
 }
 
 /* Without numbers like "[5]", which count a module's items and so differ between variants. */
