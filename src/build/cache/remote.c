@@ -9,6 +9,10 @@
 #include <curl/curl.h>
 #include <inttypes.h>
 
+#if LIBCURL_VERSION_NUM < 0x074200
+#error "the shared cache needs libcurl 7.66 or later"
+#endif
+
 enum {
     CONNECTIONS = 48,
     MAX_BODY = 256 << 20
