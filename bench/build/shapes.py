@@ -3,7 +3,8 @@ import json
 from collections.abc import Mapping
 from pathlib import Path
 
-START = "#version 450\nlayout(location = 0) out vec4 color;\n"
+from synthetic import START
+
 VERTEX = "#version 450\nvoid main() { gl_Position = vec4(gl_VertexIndex); }\n"
 
 

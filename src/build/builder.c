@@ -6,8 +6,6 @@
 #include "build/compile/khronos.h"
 #include "build/external/external.h"
 
-#include <time.h>
-
 enum {
     MAX_THREADS = 1024
 };
